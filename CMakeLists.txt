@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.25)
+project(motu VERSION 0.1.0 LANGUAGES CXX)
+
+option(MOTU_TESTS "Build the tests" ON)
+option(MOTU_BENCH "Build the benchmark programs" ON)
+option(MOTU_CUDA "Compile the integrator's stages with nvcc, where it is installed" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH "$ORIGIN/../lib") # Where programs find the kernel modules.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-Wno-psabi;-fno-math-errno>")
+
+find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
+find_package(hwy REQUIRED)
+
+include(cmake/folders.cmake)
+include(cmake/targets.cmake)
+
+# Each folder includes only those before it; tests/layers_test.cpp reads the order from this list.
+set(MOTU_FOLDERS base lanes math packed bvh texture shading kernels scene render demo image refine import cli)
+foreach(folder IN LISTS MOTU_FOLDERS)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+
+if(MOTU_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(MOTU_BENCH AND EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,36 @@
+# The one environment that builds, tests and checks motu (linux-64). ./run and ./check create it in .env/.
+name: motu
+channels:
+  - conda-forge
+dependencies:
+  # Toolchain. CUDA 13.0 accepts GCC up to 15. clang-tidy needs the headers of clangxx.
+  - gxx_linux-64=15.3
+  - cmake=4.4
+  - ninja=1.13
+  - ccache=4.14
+  - clangxx=22.1
+  - clang-tools=22.1
+  # Rendering. Embree serves only the tests and benchmarks.
+  - embree=4.4
+  - tbb-devel=2023.1
+  - libhwy=1.4
+  - libopensubdiv=3.6
+  # Images. Keep the "lib" prefix: the plain name is an older series.
+  - libopenimageio=3.1
+  # Scene input.
+  - fast_float=8.1
+  - xxhash=0.8
+  - zlib=1.3
+  - nlohmann_json=3.12
+  # Command line.
+  - fmt=12.2
+  - cli11=2.7
+  - indicators=2.3
+  # Tests. minizip installs its own GoogleTest 1.16 over this one, so the versions must agree.
+  - gtest=1.16
+  # The benchmark driver, and checks for it and for the shell scripts.
+  - python=3.11
+  - numpy=2.4
+  - ruff=0.16
+  - mypy=2.3
+  - shellcheck=0.11

@@ -1,0 +1,22 @@
+#pragma once
+#include <filesystem>
+
+#include "motu/image.h"
+
+namespace motu {
+
+/// Reads a texture or sky, keeping the file's texel type. Throws `Error` if it is damaged or too large.
+Image read_image(const std::filesystem::path& path);
+
+/// How a picture is shown in formats that are not linear.
+struct ViewTransform {
+  float exposure_stops = 0;
+};
+
+/// Throws `Error` unless `write_picture` knows the extension and can create the file. Leaves nothing behind.
+void check_writable(const std::filesystem::path& path);
+
+/// Writes `.exr` or `.pfm` (linear), or `.png` or `.jpg` (through `view`, to sRGB). The file appears whole or not at all.
+void write_picture(const std::filesystem::path& path, const Picture& picture, const ViewTransform& view = {});
+
+}  // namespace motu

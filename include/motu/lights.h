@@ -1,0 +1,37 @@
+// Lights other than emitting shapes, in world space.
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <variant>
+
+#include "motu/image.h"
+#include "motu/transform.h"
+
+namespace motu {
+
+struct PointLight {
+  Vec3d position{0, 0, 0};
+  Rgb intensity{1, 1, 1};
+};
+
+struct DistantLight {
+  Vec3d towards_light{0, 1, 0};  ///< Any length but zero.
+  Rgb irradiance{1, 1, 1};       ///< On a surface that faces the light.
+};
+
+/// Light from infinitely far away: `scale`, times the map if there is one.
+struct EnvironmentLight {
+  enum class Mapping : std::uint8_t {
+    lat_long,    ///< pbrt-v3's: the top row is +z, and columns run from +x towards +y.
+    equal_area,  ///< pbrt-v4's square (Clarberg 2008): the centre is +z.
+  };
+  Rgb scale{1, 1, 1};
+  std::shared_ptr<const Image> map;
+  Encoding encoding;
+  Mapping mapping = Mapping::lat_long;
+  Matrix3<double> world_from_light;
+};
+
+using Light = std::variant<PointLight, DistantLight, EnvironmentLight>;
+
+}  // namespace motu

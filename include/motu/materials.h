@@ -1,0 +1,85 @@
+// The closed set of materials. All but `PrincipledMaterial` keep pbrt's look, lost energy included.
+#pragma once
+#include <cstdint>
+#include <variant>
+
+#include "motu/textures.h"
+
+namespace motu {
+
+enum class MaterialId : std::int32_t {};
+
+/// Microfacet roughness along the surface's u and v directions. An alpha under 0.001 is a perfect mirror.
+struct Roughness {
+  /// How `u` and `v` become the distribution's alpha.
+  enum class Mapping : std::uint8_t { alpha, square_root /* pbrt-v4 */, log_polynomial /* pbrt-v3 */ };
+  enum class Distribution : std::uint8_t { ggx, beckmann };
+
+  FloatInput u, v;
+  Mapping mapping = Mapping::alpha;
+  Distribution distribution = Distribution::ggx;
+};
+
+/// pbrt-v4's `diffuse` and pbrt-v3's `matte`.
+struct DiffuseMaterial {
+  ColorInput reflectance{{0.5f, 0.5f, 0.5f}};
+  FloatInput sigma;  ///< Oren-Nayar slope deviation in degrees; 0 is Lambertian.
+};
+
+struct DiffuseTransmissionMaterial {
+  ColorInput reflectance{{0.25f, 0.25f, 0.25f}}, transmittance{{0.25f, 0.25f, 0.25f}};
+  float scale = 1;
+};
+
+/// pbrt-v4's `conductor` and pbrt-v3's `metal` and `mirror`.
+struct ConductorMaterial {
+  enum class Fresnel : std::uint8_t {
+    complex_index,  ///< From `eta` and `k`.
+    reflectance,    ///< From `reflectance` at normal incidence, with an eta of 1.
+    constant,       ///< `reflectance` at every angle.
+  };
+  Fresnel fresnel = Fresnel::reflectance;
+  ColorInput eta{{1, 1, 1}}, k, reflectance{{0.9f, 0.9f, 0.9f}};
+  Roughness roughness;
+};
+
+/// pbrt-v4's `dielectric` and pbrt-v3's `glass`. `eta` is the index behind the surface over that in front.
+struct DielectricMaterial {
+  FloatInput eta{1.5f};
+  ColorInput reflectance{{1, 1, 1}}, transmittance{{1, 1, 1}};
+  Roughness roughness;
+};
+
+/// A diffuse base under a dielectric coat, whose medium has an optical depth of `thickness`.
+struct CoatedDiffuseMaterial {
+  ColorInput reflectance{{0.5f, 0.5f, 0.5f}};
+  Roughness roughness;
+  FloatInput eta{1.5f}, thickness{0.01f};
+};
+
+/// pbrt-v3's `plastic`: the sum of a diffuse and a glossy lobe.
+struct PlasticMaterial {
+  ColorInput diffuse{{0.25f, 0.25f, 0.25f}}, specular{{0.25f, 0.25f, 0.25f}};
+  Roughness roughness{{0.1f}, {0.1f}};
+};
+
+/// pbrt-v3's `substrate`: Ashikhmin and Shirley's blend.
+struct SubstrateMaterial {
+  ColorInput diffuse{{0.5f, 0.5f, 0.5f}}, specular{{0.5f, 0.5f, 0.5f}};
+  Roughness roughness{{0.1f}, {0.1f}};
+};
+
+/// Burley's 2015 parameters and lobes, arranged so that it neither gains nor loses energy.
+struct PrincipledMaterial {
+  ColorInput color{{0.5f, 0.5f, 0.5f}};
+  FloatInput metallic, eta{1.5f}, roughness{0.5f}, specular_tint, anisotropic;
+  FloatInput sheen, sheen_tint{0.5f}, clearcoat, clearcoat_gloss{1}, specular_transmission;
+  bool thin = false;
+  FloatInput flatness;                    ///< Acts only when `thin`.
+  FloatInput diffuse_transmission{0.5f};  ///< The share of diffuse light that passes, 0 to 1. Acts only when `thin`.
+};
+
+using Material = std::variant<DiffuseMaterial, DiffuseTransmissionMaterial, ConductorMaterial, DielectricMaterial,
+                              CoatedDiffuseMaterial, PlasticMaterial, SubstrateMaterial, PrincipledMaterial>;
+
+}  // namespace motu

@@ -1,0 +1,70 @@
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "motu/diagnostics.h"
+#include "motu/scene_sink.h"
+
+namespace motu {
+
+struct SceneSummary {
+  /// Doubles, because nested instances can multiply past 64 bits.
+  struct Counts {
+    double shapes = 0, triangles = 0, spheres = 0, instances = 0;
+    double quads = 0;  ///< Pairs among `triangles` that are stored as one.
+  };
+  struct Bytes {
+    std::uint64_t nodes = 0, geometry = 0, attributes = 0, instances = 0, textures = 0, lights = 0;
+    std::uint64_t packed() const { return nodes + geometry + attributes + instances; }
+  };
+  Counts unique, instanced;
+  Bytes bytes;
+  std::uint64_t materials = 0, textures = 0, lights = 0;
+  Vec3d lower{0, 0, 0}, upper{0, 0, 0};  ///< World bounds; both zero if there is no geometry.
+  std::vector<std::string> object_names;
+};
+
+struct SceneData;
+
+/// A packed, immutable scene. Copies share it.
+class Scene {
+ public:
+  explicit Scene(std::shared_ptr<const SceneData> data) : data_(std::move(data)) {}
+
+  const SceneSummary& summary() const;
+  const SceneData& data() const { return *data_; }  ///< For the library's own use.
+
+ private:
+  std::shared_ptr<const SceneData> data_;
+};
+
+/// Packs what it is given into a `Scene`. The result does not depend on the number of threads.
+class SceneBuilder final : public SceneSink {
+ public:
+  /// `diagnostics` hears of geometry that cannot be drawn, and must outlive the builder.
+  explicit SceneBuilder(Diagnostics& diagnostics);
+  ~SceneBuilder() override;
+
+  TextureId add_texture(const Texture& texture) override;
+  MaterialId add_material(const Material& material, std::string_view name) override;
+  void add_light(const Light& light) override;
+  ObjectId add_object(std::string_view name) override;
+  void close_object(ObjectId object) override;
+  void add_mesh(ObjectId parent, const Mesh& mesh, const Transform& parent_from_mesh,
+                const Appearance& appearance) override;
+  void add_sphere(ObjectId parent, double radius, const Transform& parent_from_sphere,
+                  const Appearance& appearance) override;
+  void add_instance(ObjectId parent, ObjectId object, const Transform& parent_from_object) override;
+
+  /// Builds the trees on all threads, and leaves the builder spent. Throws `Error` if objects contain
+  /// each other or nest too deeply.
+  Scene finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace motu

@@ -1,0 +1,66 @@
+// What to render of a scene, and how.
+#pragma once
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "motu/image.h"
+#include "motu/transform.h"
+
+namespace motu {
+
+/// A thin-lens perspective camera. In its own space it looks along +z, with +x to the picture's right and +y up.
+struct Camera {
+  enum class FovAxis : std::uint8_t { shorter, horizontal };
+  /// In units of tan(fov / 2), on the plane z = 1.
+  struct Window {
+    double left, right, bottom, top;
+  };
+
+  std::string name;
+  Transform world_from_camera;
+  double fov_degrees = 90;
+  FovAxis fov_axis = FovAxis::shorter;
+  std::optional<Window> window;  ///< With none: -1 to 1 along `fov_axis`, and square pixels.
+  double lens_radius = 0, focus_distance = 1e6;
+};
+
+/// pbrt's pixel filters.
+struct Filter {
+  enum class Kind : std::uint8_t { box, triangle, gaussian, mitchell, sinc };
+
+  Kind kind = Kind::gaussian;
+  Vec2f radius{1.5f, 1.5f};        ///< In pixels.
+  float sigma = 0.5f;              ///< Of `gaussian`.
+  float b = 1.f / 3, c = 1.f / 3;  ///< Of `mitchell`.
+  float tau = 3;                   ///< Of `sinc`.
+};
+
+/// An instruction set. `scalar` is the reference that tests compare the others with.
+enum class Target : std::uint8_t { scalar, portable, avx2, avx512 };
+
+struct RenderSettings {
+  int width = 1280, height = 720;
+  std::optional<PixelBox> crop;
+  Camera camera;
+  Filter filter;
+  int samples_per_pixel = 16;
+  double time_limit = std::numeric_limits<double>::infinity();  ///< Seconds. One sample is always finished.
+  int max_depth = 5;                                            ///< Bounces; 0 shows only what emits.
+  std::uint32_t seed = 0;
+  float clamp = std::numeric_limits<float>::infinity();  ///< A sample is scaled so that no channel exceeds this.
+  float film_scale = 1;                                  ///< Applied after `clamp`.
+  bool transparent = false;                              ///< The backdrop is black, with alpha 0.
+  std::optional<Target> target;                          ///< With none, the best that this CPU has.
+};
+
+/// What a scene file says besides its contents.
+struct SceneSettings {
+  RenderSettings render;
+  std::vector<Camera> cameras;  ///< Every camera, the default one included.
+  std::string output;           ///< The picture's file name, or empty.
+};
+
+}  // namespace motu

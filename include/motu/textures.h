@@ -1,0 +1,61 @@
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <variant>
+
+#include "motu/image.h"
+#include "motu/vector.h"
+
+namespace motu {
+
+enum class TextureId : std::int32_t { none = -1 };
+
+/// A constant, or a texture that replaces it. A `FloatInput` reads a texture's first channel.
+template <class T>
+struct Input {
+  T value{};
+  TextureId texture = TextureId::none;
+};
+using FloatInput = Input<float>;
+using ColorInput = Input<Rgb>;
+
+/// Texture coordinates are `uv * scale + offset`.
+struct UvMapping {
+  Vec2f scale{1, 1}, offset{0, 0};
+};
+
+/// A mip-mapped image. (0, 0) is its bottom left corner.
+struct ImageTexture {
+  enum class Wrap : std::uint8_t { repeat, clamp, black };
+  /// Other than `color`, one number is given in all three channels.
+  enum class Channel : std::uint8_t { color, average, luminance, alpha };
+
+  std::shared_ptr<const Image> image;  ///< Textures that share an image share its texels.
+  Encoding encoding;
+  UvMapping mapping;
+  Wrap wrap = Wrap::repeat;
+  Channel channel = Channel::color;
+  bool nearest = false;  ///< No interpolation between texels.
+  float scale = 1;
+  bool invert = false;  ///< max(0, 1 - value), after scaling.
+};
+
+struct ProductTexture {
+  ColorInput a, b;
+};
+
+/// `a` where `amount` is 0, `b` where it is 1.
+struct MixTexture {
+  ColorInput a, b;
+  FloatInput amount{0.5f};
+};
+
+/// `even` on the unit square at the origin.
+struct CheckerTexture {
+  ColorInput even, odd;
+  UvMapping mapping;
+};
+
+using Texture = std::variant<ImageTexture, ProductTexture, MixTexture, CheckerTexture>;
+
+}  // namespace motu

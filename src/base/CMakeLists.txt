@@ -1,0 +1,1 @@
+motu_library(base fmt::fmt)
