@@ -1,0 +1,43 @@
+#pragma once
+#include <filesystem>
+#include <memory>
+
+#include "motu/scene_sink.h"
+#include "motu/settings.h"
+
+namespace motu {
+
+/// Streams a scene to disk as pbrt-v4, holding about a megabyte for each open object.
+///
+/// For `DIR/NAME.pbrt`, meshes, images and instance lists go to `DIR/NAME_files/`. It writes meshes, spheres, one level
+/// of instances, every light but a lat-long sky, pbrt-v4's five materials, and colour image textures. Anything else
+/// throws `Error`, as does a file that cannot be written.
+class PbrtWriter final : public SceneSink {
+ public:
+  /// Creates the folders, and removes `scene_file`: it exists again only when the whole scene has been written.
+  explicit PbrtWriter(const std::filesystem::path& scene_file);
+  ~PbrtWriter() override;
+
+  TextureId add_texture(const Texture& texture) override;
+  MaterialId add_material(const Material& material, std::string_view name) override;
+  void add_light(const Light& light) override;
+  ObjectId add_object(std::string_view name) override;
+  void close_object(ObjectId object) override;
+  void add_mesh(ObjectId parent, const Mesh& mesh, const Transform& parent_from_mesh,
+                const Appearance& appearance) override;
+  void add_sphere(ObjectId parent, double radius, const Transform& parent_from_sphere,
+                  const Appearance& appearance) override;
+  void add_instance(ObjectId parent, ObjectId object, const Transform& parent_from_object) override;
+
+  /// Writes the scene file with `settings.render`, and leaves the writer spent.
+  ///
+  /// Each of `settings.cameras` becomes `DIR/cameras/NAME.json`, in the Moana Island's format. That format has only
+  /// right-handed views (the picture's right is cross(forward, up)) without a `window`.
+  void finish(const SceneSettings& settings);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace motu

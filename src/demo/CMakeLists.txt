@@ -1,0 +1,1 @@
+motu_library(demo motu_base)
