@@ -21,11 +21,11 @@ class Error : public std::runtime_error {
  public:
   template <class... Args>
   explicit Error(fmt::format_string<Args...> format, Args&&... args)
-      : std::runtime_error(message({}, format, fmt::make_format_args(args...))) {}
+      : std::runtime_error(message({}, format.get(), fmt::make_format_args(args...))) {}
 
   template <class... Args>
   Error(const Location& where, fmt::format_string<Args...> format, Args&&... args)
-      : std::runtime_error(message(where, format, fmt::make_format_args(args...))) {}
+      : std::runtime_error(message(where, format.get(), fmt::make_format_args(args...))) {}
 
  private:
   static std::string message(const Location& where, fmt::string_view format, fmt::format_args args);
