@@ -1,0 +1,94 @@
+// Materials as the kernels read them.
+#pragma once
+#include <compare>
+#include <cstdint>
+
+#include "motu/vector.h"
+
+namespace motu {
+
+enum class MaterialType : std::uint8_t {
+  diffuse,
+  diffuse_transmission,
+  conductor,
+  dielectric,
+  coated_diffuse,
+  plastic,
+  substrate,
+  principled,
+};
+constexpr int material_type_count = 8;
+
+/// Where a material's inputs lie. A colour takes three slots, and an input has the same place in every type.
+namespace slot {
+enum : std::uint8_t {
+  color = 0,         ///< The reflectance or diffuse colour; a conductor's k.
+  second_color = 3,  ///< The transmittance or specular colour; a conductor's eta.
+  first_scalar = 6,
+  roughness = first_scalar,
+  roughness_v,  ///< Unused where it equals `roughness`.
+  eta,
+  thickness,
+  sigma = first_scalar,
+  scale = first_scalar,
+  anisotropic = roughness_v,
+  metallic = thickness,
+  specular_tint,
+  sheen,
+  sheen_tint,
+  clearcoat,
+  clearcoat_gloss,
+  specular_transmission,
+  flatness,
+  diffuse_transmission,
+  count,
+};
+}  // namespace slot
+
+struct MaterialRecord {
+  float constants[slot::count];
+  std::int32_t textures[slot::count];  ///< At the first slot of each textured input.
+};
+
+/// These three have the values of their namesakes in motu/materials.h.
+enum class RoughnessMapping : std::uint8_t { alpha, square_root, log_polynomial };
+enum class FacetDistribution : std::uint8_t { ggx, beckmann };
+enum class ConductorFresnel : std::uint8_t { complex_index, reflectance, constant };
+
+/// What materials must share to be shaded in one call. Its index is the wavefront's sort key.
+struct ShaderRecord {
+  MaterialType type = MaterialType::diffuse;
+  bool textured = false;
+  bool isotropic = true;  ///< Any tangent will do.
+  bool thin = false;
+  RoughnessMapping mapping = RoughnessMapping::alpha;
+  FacetDistribution distribution = FacetDistribution::ggx;
+  ConductorFresnel fresnel = ConductorFresnel::complex_index;
+  /// A bit for each slot that holds a constant, and for the first slot of each textured input. An input with
+  /// neither is zero, and its lobe costs nothing: that tells Lambert from Oren-Nayar, and smooth from rough.
+  std::uint32_t constant_slots = 0, textured_slots = 0;
+
+  MOTU_FN bool uses(int input) const { return ((constant_slots | textured_slots) >> input & 1u) != 0; }
+  friend auto operator<=>(const ShaderRecord&, const ShaderRecord&) = default;
+};
+
+/// A function on the unit cube, at evenly spaced knots with the first axis innermost. A word holds a knot's value in
+/// its low half and the next knot's in its high half, as signed fixed point, so that one gather fetches both.
+template <int... Knots>
+struct Grid {
+  static constexpr float unit = 1 << 14;
+  std::int32_t pairs[(Knots * ...)];
+};
+
+struct AlbedoTables;
+
+struct MaterialTable {
+  const MaterialRecord* materials = nullptr;
+  const std::uint16_t* shader_of_material = nullptr;
+  int material_count = 0;
+  const ShaderRecord* shaders = nullptr;
+  int shader_count = 0;
+  const AlbedoTables* albedos = nullptr;
+};
+
+}  // namespace motu

@@ -1,0 +1,1 @@
+motu_library(materials motu_base)

@@ -1,0 +1,31 @@
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "motu/materials.h"
+#include "packed/material_records.h"
+
+namespace motu {
+
+/// Owns a scene's material records, and groups them into shaders.
+class MaterialStore {
+ public:
+  /// Throws `Error` if a value is out of range, or a texture id is not below `texture_count`.
+  MaterialId add(const Material& material, std::size_t texture_count);
+
+  /// Numbers the shaders, with those of one type side by side. Throws `Error` if there are more than 65,536.
+  void finish();
+
+  /// Valid from `finish` until the next `add`.
+  MaterialTable table() const;
+  std::size_t size() const { return records_.size(); }
+
+ private:
+  std::vector<MaterialRecord> records_;
+  std::vector<ShaderRecord> wanted_shaders_;  ///< One for each material.
+  std::vector<ShaderRecord> shaders_;         ///< Distinct and sorted.
+  std::vector<std::uint16_t> shader_of_material_;
+};
+
+}  // namespace motu
