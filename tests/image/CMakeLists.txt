@@ -1,0 +1,1 @@
+motu_test(image motu_image OpenImageIO::OpenImageIO)
