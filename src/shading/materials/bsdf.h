@@ -85,7 +85,7 @@ MOTU_FN BsdfSample make_sample(const Vec3& wi, const BsdfValue& found, Mask acti
           select(valid, found.value / found.pdf, splat(0.f)),
           select(valid, found.pdf, 0.f),
           valid,
-          valid & specular,
+          Mask(valid & specular),
           select(valid, eta, 1.f),
           select(specular, 0.f, spread)};
 }
