@@ -1,0 +1,1 @@
+motu_library(texture motu_base TBB::tbb)

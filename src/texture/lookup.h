@@ -1,0 +1,67 @@
+// The value of any texture.
+#pragma once
+#include "texture/image_lookup.h"
+
+namespace motu::inline MOTU_TARGET {
+
+/// Not filtered: the pixel's own samples average the squares.
+MOTU_FN Float checker_parity(const TextureLanes& checker, const Vec2& uv) {
+  const Vec2 st = checker.map(uv);
+  const auto odd = [](Float s) { return floor(s) != 2.f * floor(0.5f * s); };
+  return select(odd(st.x) ^ odd(st.y), Float(1.f), Float(0.f));
+}
+
+/// Runs one graph's steps in all active lanes.
+MOTU_FN Color evaluate_graph(const TextureTable& table, const TextureRecord& graph, const TexturePoint& point,
+                             bool exact, Mask active) {
+  using Op = TextureStep::Op;
+  Color stack[TextureStep::max_stack];
+  Color* top = stack;  // Past the last value.
+  for (int i = 0; i < graph.step_count; ++i) {
+    const TextureStep& step = table.steps[graph.first_step + i];
+    switch (step.op) {
+      case Op::constant:
+        *top++ = broadcast(step.value);
+        break;
+      case Op::image:
+      case Op::exact_image:
+        *top++ = evaluate_image(table, broadcast(table.records[step.texture]), point,
+                                exact || step.op == Op::exact_image, active);
+        break;
+      case Op::parity:
+        *top++ = splat(checker_parity(broadcast(table.records[step.texture]), point.uv));
+        break;
+      case Op::product:
+        top -= 1;
+        top[-1] *= top[0];
+        break;
+      case Op::mix:
+        top -= 2;
+        top[-1] = top[-1] * (1.f - top[1].x) + top[0] * top[1].x;
+        break;
+    }
+  }
+  return top[-1];
+}
+
+/// Each lane's texture at its point: always finite, and zero where inactive or `texture` names none.
+/// The result is noisy, with the filtered value as its mean over `point.random`. `exact` gives that mean itself, at
+/// up to eight times the cost: use it for an input that shading is not linear in, such as roughness.
+MOTU_FN Color evaluate_texture(const TextureTable& table, Int texture, const TexturePoint& point, Mask active,
+                               bool exact = false) {
+  active = active & (texture >= 0) & (texture < table.count);
+  if (none(active)) return splat(0.f);
+
+  const TextureLanes textures = read_textures(table, texture, active);
+  Mask graphs = active & textures.has(TextureRecord::graph);
+  Color value = evaluate_image(table, textures, point, exact, active & !graphs);
+  while (any(graphs)) {
+    const std::int32_t graph = first_active(texture, graphs);
+    const Mask same = graphs & (texture == graph);
+    value = select(same, evaluate_graph(table, table.records[graph], point, exact, same), value);
+    graphs = graphs & !same;
+  }
+  return select(active & is_finite(value.x + value.y + value.z), value, splat(0.f));
+}
+
+}  // namespace motu::inline MOTU_TARGET

@@ -1,0 +1,2 @@
+motu_test(texture motu_texture)
+motu_test(texture_portable motu_texture motu_target_portable)
