@@ -1,0 +1,1 @@
+motu_library(camera motu_base)

@@ -1,0 +1,53 @@
+// From a pixel to a ray.
+#pragma once
+#include "math/warp.h"
+#include "packed/camera_records.h"
+
+namespace motu::inline MOTU_TARGET {
+
+struct FilterSample {
+  Vec2 offset;   ///< In pixels, from the pixel's centre.
+  Float weight;  ///< +1 or -1: the film divides by the sum.
+};
+
+/// Samples in proportion to the filter's magnitude (Ernst et al. 2006).
+MOTU_FN FilterSample sample_filter(const FilterTable& filter, const Vec2& u, Mask active) {
+  Float weight = 1.f;
+  const auto offset_along = [&](int axis, float radius, Float u_axis) -> Float {
+    const Float centred = 2.f * u_axis - 1.f;
+    if (filter.shape == FilterTable::Shape::box) return centred * radius;
+    if (filter.shape == FilterTable::Shape::triangle)
+      return copysign((1.f - safe_sqrt(1.f - abs(centred))) * radius, centred);
+
+    const float* quantiles = filter.quantiles + axis * (FilterTable::bins + 1);
+    const Float place = abs(centred) * float{FilterTable::bins};
+    const Int bin = clamp(to_int(place), 0, FilterTable::bins - 1);
+    const Float start = gather(quantiles, bin, active), end = gather(quantiles + 1, bin, active);
+    weight *= copysign(1.f, start);
+    return copysign(lerp(abs(start), abs(end), place - to_float(bin)), centred);
+  };
+  const Vec2 offset{offset_along(0, filter.radius.x, u.x), offset_along(1, filter.radius.y, u.y)};
+  return {offset, weight};
+}
+
+struct CameraRay {
+  Position origin;
+  Vec3 direction;  ///< Unit length.
+};
+
+/// `raster` is in pixels from the picture's top left corner. A pinhole ignores `lens_u`.
+MOTU_FN CameraRay generate_ray(const CameraRecord& camera, const Vec2& raster, const Vec2& lens_u) {
+  const Matrix3<Float> world_from_camera = camera.world_from_camera.as<Float>();
+  Position origin{broadcast(camera.coarse), broadcast(camera.fine)};
+  Vec3 towards{camera.top_left.x + raster.x * camera.pixel_step.x, camera.top_left.y + raster.y * camera.pixel_step.y,
+               1.f};
+  if (camera.lens_radius > 0) {
+    const Vec2 disk = sample_disk(lens_u);
+    const Vec3 on_lens = Vec3{disk.x, disk.y, 0.f} * camera.lens_radius;
+    origin = origin.nudged(world_from_camera * on_lens);
+    towards = towards - on_lens / camera.focus_distance;
+  }
+  return {origin, normalize(world_from_camera * towards)};
+}
+
+}  // namespace motu::inline MOTU_TARGET

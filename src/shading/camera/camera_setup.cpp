@@ -1,0 +1,126 @@
+#include "shading/camera/camera_setup.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "motu/error.h"
+
+namespace motu {
+namespace {
+
+void require_within(const char* name, double value, double low, double high) {
+  if (!(value >= low && value <= high)) throw Error("{} is {}; expected {:g} to {:g}", name, value, low, high);
+}
+
+Camera::Window window_of(const Camera& camera, int width, int height) {
+  if (!camera.window) {
+    const double unit = camera.fov_axis == Camera::FovAxis::horizontal ? width : std::min(width, height);
+    return {-width / unit, width / unit, -height / unit, height / unit};
+  }
+  const auto [left, right, bottom, top] = *camera.window;
+  for (const double edge : {left, right, bottom, top}) require_within("an edge of the screen window", edge, -1e6, 1e6);
+  if (left == right || bottom == top)
+    throw Error("the screen window is [{} {} {} {}]; expected some width and height", left, right, bottom, top);
+  return *camera.window;
+}
+
+double sinc(double x) { return x == 0 ? 1 : std::sin(std::numbers::pi * x) / (std::numbers::pi * x); }
+
+/// Mitchell and Netravali 1988, for x from 0 to 2.
+double mitchell(double x, double b, double c) {
+  if (x <= 1) return ((12 - 9 * b - 6 * c) * x + (12 * b + 6 * c - 18)) * x * x + (6 - 2 * b);
+  return (x - 2) * (x - 2) * (2 * b + 6 * c - (b + 6 * c) * x);
+}
+
+/// One axis of a tabulated filter, up to a positive factor.
+double profile(const Filter& filter, double x, double radius) {
+  if (filter.kind == Filter::Kind::mitchell) return mitchell(2 * x / radius, filter.b, filter.c);
+  if (filter.kind == Filter::Kind::sinc) return sinc(x) * sinc(x / filter.tau);
+  const auto bell = [&](double at) { return std::expm1(-0.5 * (at / filter.sigma) * (at / filter.sigma)); };
+  return bell(x) - bell(radius);
+}
+
+void append_quantiles(const Filter& filter, double radius, std::vector<float>& quantiles) {
+  // A narrow Gaussian would fall between the steps. Beyond 8 sigma it has 1e-15 of its weight.
+  const double reach = filter.kind == Filter::Kind::gaussian ? std::min(radius, 8.0 * filter.sigma) : radius;
+  constexpr int steps = 4 * FilterTable::bins;
+  const double step = reach / steps;
+  std::vector<double> sums{0};
+  double signed_sum = 0;
+  for (int i = 0; i < steps; ++i) {
+    const double value = profile(filter, (i + 0.5) * step, radius);
+    sums.push_back(sums.back() + std::abs(value));
+    signed_sum += value;
+  }
+  if (!(signed_sum > 0.1 * sums.back()))
+    throw Error("the pixel filter's negative lobes cancel its positive ones; expected a smaller radius, B or C");
+
+  const auto quantile = [&](double bin) {
+    const double sum = sums.back() * (bin / FilterTable::bins);
+    const auto end = std::lower_bound(sums.begin() + 1, sums.end(), sum);
+    return step * (static_cast<double>(end - sums.begin()) - (sum < *end ? (*end - sum) / (*end - end[-1]) : 0));
+  };
+  for (int bin = 0; bin < FilterTable::bins; ++bin)
+    quantiles.push_back(static_cast<float>(std::copysign(quantile(bin), profile(filter, quantile(bin + 0.5), radius))));
+  // The last bin is filled evenly, so it ends where that gives the filter's tail its true median.
+  const double last_start = quantile(FilterTable::bins - 1), last_median = quantile(FilterTable::bins - 0.5);
+  quantiles.push_back(static_cast<float>(std::min(2 * last_median - last_start, radius)));
+}
+
+}  // namespace
+
+CameraRecord pack_camera(const Camera& camera, int width, int height) {
+  if (width < 1 || height < 1) throw Error("the resolution is {}x{}; expected at least 1x1", width, height);
+  if (!(camera.fov_degrees > 0 && camera.fov_degrees < 180))
+    throw Error("the field of view is {} degrees; expected more than 0 and less than 180", camera.fov_degrees);
+  require_within("the lens radius", camera.lens_radius, 0, 1e9);
+  const bool has_lens = camera.lens_radius > 0;
+  if (has_lens) require_within("the focus distance", camera.focus_distance, 1e-6 * camera.lens_radius, 1e30);
+
+  const auto& [linear, position] = camera.world_from_camera;
+  const double scale = std::cbrt(std::abs(linear.determinant()));
+  if (!camera.world_from_camera.is_finite() || !(length(linear.x) + length(linear.y) + length(linear.z) < 1e6 * scale))
+    throw Error("the camera's transform is singular or not finite; expected one that can be inverted");
+  require_within("the scale of the camera's transform", scale, 1e-12, 1e8);
+  require_within("the camera's distance from the origin", length(position), 0, 1e18);
+
+  const Camera::Window window = window_of(camera, width, height);
+  const double unit = std::tan(camera.fov_degrees * std::numbers::pi / 360);
+  const double step_x = unit * (window.right - window.left) / width;
+  const double step_y = unit * (window.bottom - window.top) / height;
+  const Vec3f coarse = position.as<float>();
+  return {.coarse = coarse,
+          .fine = (position - coarse.as<double>()).as<float>(),
+          .world_from_camera = (linear * (1 / scale)).as<float>(),
+          .top_left = {static_cast<float>(unit * window.left), static_cast<float>(unit * window.top)},
+          .pixel_step = {static_cast<float>(step_x), static_cast<float>(step_y)},
+          .lens_radius = static_cast<float>(camera.lens_radius * scale),
+          .focus_distance = has_lens ? static_cast<float>(camera.focus_distance * scale) : 1.f,
+          .pixel_angle = static_cast<float>(2 * std::atan(std::sqrt(std::abs(step_x * step_y)) / 2))};
+}
+
+FilterStore::FilterStore(const Filter& filter) : radius_(filter.radius) {
+  for (const float radius : {radius_.x, radius_.y}) require_within("the pixel filter's radius", radius, 1e-6, 256);
+  switch (filter.kind) {
+    case Filter::Kind::box:
+      shape_ = FilterTable::Shape::box;
+      return;
+    case Filter::Kind::triangle:
+      shape_ = FilterTable::Shape::triangle;
+      return;
+    case Filter::Kind::gaussian:
+      require_within("the Gaussian filter's sigma", filter.sigma, 1e-6, 1e6);
+      break;
+    case Filter::Kind::mitchell:
+      require_within("the Mitchell filter's B", filter.b, -100, 100);
+      require_within("the Mitchell filter's C", filter.c, -100, 100);
+      break;
+    case Filter::Kind::sinc:
+      require_within("the sinc filter's tau", filter.tau, 0.1, 1e6);
+      break;
+  }
+  for (const float radius : {radius_.x, radius_.y}) append_quantiles(filter, radius, quantiles_);
+}
+
+}  // namespace motu

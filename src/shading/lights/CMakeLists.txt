@@ -1,0 +1,1 @@
+motu_library(lights motu_base TBB::tbb)

@@ -1,0 +1,258 @@
+#include "shading/lights/environment_store.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <span>
+
+#include "motu/error.h"
+#include "shading/lights/ball_map.h"
+#include "shading/lights/environment.h"
+
+namespace motu {
+namespace {
+
+/// Gathers count words in 31 bits, and a texel may take three.
+constexpr std::int64_t max_texels = std::int64_t{1} << 29;
+constexpr Vec3f compact_levels{2047, 2047, 1023};
+
+std::size_t words_per_texel(const EnvironmentMapRecord& map) { return map.compact ? 1 : 3; }
+std::size_t bordered_texels(const EnvironmentMapRecord& map) {
+  return static_cast<std::size_t>(map.width + 2) * (map.height + 2);
+}
+
+void check_image(const Image& image, const Encoding& encoding) {
+  const std::int64_t width = image.width, height = image.height;
+  if (width < 1 || height < 1 || width * height > max_texels || std::max(width, height) > 65536)
+    throw Error("an environment map is {}x{}; expected 1 to 65536 texels on a side, and at most {} in all", width,
+                height, max_texels);
+  if (image.channels < 1 || image.channels > 4)
+    throw Error("an environment map has {} channels; expected 1 to 4", image.channels);
+  const int value_bytes = image.type == TexelType::u8 ? 1 : image.type == TexelType::f32 ? 4 : 2;
+  const auto bytes = static_cast<std::size_t>(width * height * image.channels * value_bytes);
+  if (image.texels.size() != bytes)
+    throw Error("an environment map has {} bytes; expected {}", image.texels.size(), bytes);
+  if (encoding.curve == Encoding::Curve::gamma && !(encoding.gamma > 0 && std::isfinite(encoding.gamma)))
+    throw Error("an environment map's gamma is {}; expected more than 0", encoding.gamma);
+}
+
+/// The texel that lies at (x, y), which may be one step beyond an edge of the map.
+Vector2<int> across_seams(const EnvironmentMapRecord& map, int x, int y) {
+  const int column = std::clamp(x, 0, map.width - 1), row = std::clamp(y, 0, map.height - 1);
+  // Each edge of the octahedral square folds about its middle.
+  if (map.equal_area) return {row == y ? column : map.width - 1 - column, column == x ? row : map.height - 1 - row};
+  return {(x + map.width + (row == y ? 0 : map.width / 2)) % map.width, row};
+}
+
+void store_texels(const Image& image, const Encoding& encoding, const EnvironmentMapRecord& map, std::uint32_t* words) {
+  std::array<std::array<std::uint32_t, 3>, 256> compact_roots{};
+  for (int value = 0; value < 256; ++value)
+    for (int c = 0; c < 3; ++c)
+      compact_roots[value][c] = std::lround(std::sqrt(encoding.to_linear(value / 255.f)) * compact_levels[c]);
+  const std::size_t size = words_per_texel(map);
+  const auto at = [&](int x, int y) {
+    return words + (static_cast<std::size_t>(y + 1) * (map.width + 2) + (x + 1)) * size;
+  };
+  const int step = image.channels >= 3 ? 1 : 0;  // From one colour's channel to the next.
+
+  tbb::parallel_for(0, map.height, [&](int y) {
+    for (int x = 0; x < map.width; ++x) {
+      if (map.compact) {
+        const std::byte* stored = &image.texels[(static_cast<std::size_t>(y) * map.width + x) * image.channels];
+        const auto root = [&](int c) {
+          return compact_roots[std::to_integer<int>(stored[std::ptrdiff_t{c} * step])][c];
+        };
+        *at(x, y) = root(0) << 21 | root(1) << 10 | root(2);
+        continue;
+      }
+      for (int c = 0; c < 3; ++c) {
+        const float value = encoding.to_linear(image.value(x, y, c * step));
+        at(x, y)[c] = std::bit_cast<std::uint32_t>(value > 0 && value <= 1e18f ? value : 0.f);
+      }
+    }
+  });
+  for (int y = -1; y <= map.height; ++y) {
+    const bool border_row = y < 0 || y == map.height;
+    for (int x = -1; x <= map.width; x += border_row ? 1 : map.width + 1) {
+      const Vector2<int> source = across_seams(map, x, y);
+      std::copy_n(at(source.x, source.y), size, at(x, y));
+    }
+  }
+}
+
+/// The texels, counted from the border, whose weighted sum is the mean of the interpolated map over one cell.
+struct CellSpan {
+  int first;
+  std::vector<float> weights;
+};
+
+std::vector<CellSpan> cell_spans(int texels, int cells) {
+  const auto tent_below = [](double x) {
+    const double t = std::clamp(x, -1.0, 1.0);
+    return 0.5 + t - 0.5 * t * std::abs(t);
+  };
+  const double size = static_cast<double>(texels) / cells;
+  std::vector<CellSpan> spans;
+  for (int cell = 0; cell < cells; ++cell) {
+    const double start = cell * size + 0.5, end = start + size;
+    CellSpan& span = spans.emplace_back(static_cast<int>(start));
+    for (int texel = span.first; texel < end + 1; ++texel)
+      span.weights.push_back(static_cast<float>((tent_below(end - texel) - tent_below(start - texel)) / size));
+  }
+  return spans;
+}
+
+/// A map's brightness on its sampling grid.
+class BrightnessGrid {
+ public:
+  BrightnessGrid(const EnvironmentTable& sky, const EnvironmentMapRecord& map)
+      : columns_(map.columns), cells_(static_cast<std::size_t>(map.columns) * map.rows) {
+    const std::vector<CellSpan> across = cell_spans(map.width, map.columns), down = cell_spans(map.height, map.rows);
+    tbb::parallel_for(0, map.rows, [&](int row) {
+      std::vector<float> line(map.width + 2);
+      int texel = down[row].first * (map.width + 2);
+      for (const float weight : down[row].weights)
+        for (float& sum : line) sum += weight * average(map_texel(sky, map, texel++, true) * map.scale);
+      float* cell = &cells_[static_cast<std::size_t>(row) * columns_];
+      for (const CellSpan& span : across)
+        *cell++ = std::inner_product(span.weights.begin(), span.weights.end(), &line[span.first], 0.f);
+    });
+    const auto height = [&](int edge) { return std::cos(std::numbers::pi * edge / map.rows); };
+    for (int row = 0; row < map.rows; ++row)
+      sphere_shares_.push_back((map.equal_area ? 1.0 / map.rows : (height(row) - height(row + 1)) / 2) / map.columns);
+  }
+
+  /// The mean over all directions of (brightness - threshold) to the power 1 or 2, where that is positive.
+  double moment_above(double threshold, int power) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < cells_.size(); ++i)
+      sum += excess(i, threshold) * (power == 2 ? cells_[i] - threshold : 1);
+    return sum;
+  }
+
+  /// Each cell's part of `moment_above(threshold, 1)`.
+  std::vector<double> weights_above(double threshold) const {
+    std::vector<double> weights(cells_.size());
+    for (std::size_t i = 0; i < cells_.size(); ++i) weights[i] = excess(i, threshold);
+    return weights;
+  }
+
+ private:
+  double excess(std::size_t cell, double threshold) const {
+    return std::max(cells_[cell] - threshold, 0.0) * sphere_shares_[cell / columns_];
+  }
+
+  int columns_;
+  std::vector<float> cells_;
+  std::vector<double> sphere_shares_;  ///< Of one cell in each row.
+};
+
+/// Appends the cumulative shares of a power of two of `weights`, and their guides.
+void append_cells(std::span<const double> weights, std::vector<float>& floats, std::vector<std::uint32_t>& words) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  const std::size_t count = weights.size(), start = floats.size();
+  double sum = 0;
+  floats.push_back(0);
+  for (const double weight : weights) floats.push_back(total > 0 ? static_cast<float>((sum += weight) / total) : 1.f);
+
+  const float* ends = &floats[start + 1];
+  std::uint32_t first = 0, last = 0;
+  for (std::size_t guide = 0; guide < count; ++guide) {
+    while (ends[first] * static_cast<float>(count) <= static_cast<float>(guide)) ++first;
+    while (ends[last] * static_cast<float>(count) < static_cast<float>(guide + 1)) ++last;
+    words.push_back(first | last << 16);
+  }
+}
+
+}  // namespace
+
+void EnvironmentStore::add(const EnvironmentLight& light) {
+  if (!light.map) {
+    constant_ += light.scale;
+    return;
+  }
+  const Image& image = *light.map;
+  check_image(image, light.encoding);
+  const BallMap orientation(light.world_from_light);
+  if (!(orientation.condition() < 1e4))
+    throw Error("an environment map's transform is nearly singular or not finite; expected one that can be inverted");
+  if (light.scale == Rgb{0, 0, 0}) return;
+
+  const bool equal_area = light.mapping == EnvironmentLight::Mapping::equal_area, compact = image.type == TexelType::u8;
+  const auto cells = [](int texels, unsigned most) {
+    return static_cast<std::int32_t>(std::clamp(std::bit_ceil(static_cast<unsigned>(texels)), 32u, most));
+  };
+  const EnvironmentMapRecord map{.world_from_map = orientation.forward.as<float>(),
+                                 .map_from_world = orientation.inverse.as<float>(),
+                                 .scale = compact ? light.scale / (compact_levels * compact_levels) : light.scale,
+                                 .width = image.width,
+                                 .height = image.height,
+                                 .equal_area = equal_area,
+                                 .compact = compact,
+                                 .texels = texels_.size(),
+                                 .columns = cells(image.width, equal_area ? 1024 : 2048),
+                                 .rows = cells(image.height, 1024)};
+  texels_.resize(map.texels + bordered_texels(map) * words_per_texel(map));
+  store_texels(image, light.encoding, map, &texels_[map.texels]);
+  maps_.push_back(map);
+}
+
+void EnvironmentStore::finish() {
+  std::vector<BrightnessGrid> grids;
+  std::vector<double> means;
+  double sky_mean = average(constant_);
+  for (const EnvironmentMapRecord& map : maps_) {
+    means.push_back(grids.emplace_back(table(), map).moment_above(0, 1));
+    sky_mean += means.back();
+  }
+  std::vector<double> excess(maps_.size());
+  for (std::size_t i = 0; i < maps_.size(); ++i) {
+    // Up to twice the mean, which is what a uniform sky over black ground has, BSDF rays do well. What stands out above
+    // that earns a shadow ray once it would add about as much variance as partial shadow does anyway.
+    constexpr double tolerated_variance = 1;
+    if (!(grids[i].moment_above(means[i] + sky_mean, 2) > tolerated_variance * sky_mean * sky_mean)) continue;
+    // MIS compensation (Karlik et al. 2019): sample only what exceeds the mean.
+    excess[i] = grids[i].moment_above(means[i], 1);
+    append_distribution(maps_[i], grids[i].weights_above(means[i]));
+  }
+  const double total = std::accumulate(excess.begin(), excess.end(), 0.0);
+  for (std::size_t i = 0; i < maps_.size(); ++i)
+    if (excess[i] > 0) maps_[i].probability = static_cast<float>(excess[i] / total);
+}
+
+void EnvironmentStore::append_distribution(EnvironmentMapRecord& map, std::span<const double> weights) {
+  const std::size_t columns = map.columns, rows = map.rows;
+  const auto row_at = [&](std::size_t row) { return weights.subspan(row * columns, columns); };
+  std::vector<double> row_sums(rows);
+  for (std::size_t row = 0; row < rows; ++row)
+    row_sums[row] = std::accumulate(row_at(row).begin(), row_at(row).end(), 0.0);
+
+  map.cdfs = floats_.size();
+  map.guides = guides_.size();
+  append_cells(row_sums, floats_, guides_);
+  for (std::size_t row = 0; row < rows; ++row) append_cells(row_at(row), floats_, guides_);
+
+  // From the rounded shares rather than the weights, so that they are the densities that sampling really has.
+  map.densities = floats_.size();
+  const auto share = [&](std::size_t index) { return floats_[map.cdfs + index + 1] - floats_[map.cdfs + index]; };
+  for (std::size_t row = 0; row < rows; ++row)
+    for (std::size_t column = 0; column < columns; ++column)
+      floats_.push_back(share(row) * share(rows + 1 + row * (columns + 1) + column) *
+                        static_cast<float>(rows * columns));
+}
+
+EnvironmentTable EnvironmentStore::table() const {
+  return {constant_,      maps_.data(),   static_cast<std::int32_t>(maps_.size()),
+          texels_.data(), guides_.data(), floats_.data()};
+}
+
+std::size_t EnvironmentStore::bytes() const {
+  return maps_.size() * sizeof(EnvironmentMapRecord) + 4 * (texels_.size() + guides_.size() + floats_.size());
+}
+
+}  // namespace motu

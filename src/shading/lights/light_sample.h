@@ -1,0 +1,81 @@
+// What the kinds of light share.
+#pragma once
+#include "math/math.h"
+
+namespace motu::inline MOTU_TARGET {
+
+/// The point that is lit.
+struct Receiver {
+  Position position;
+  Vec3 normal;  ///< Unit length, on the lit side; zero if light from both sides counts.
+};
+
+struct LightSample {
+  Vec3 direction;  ///< Unit length.
+  /// Infinite for distant and environment lights. It stops short of an area light's surface, even if each component
+  /// of `direction * distance` is then changed by 8 ulps.
+  Float distance;
+  Color value;  ///< Radiance over the whole probability.
+  Float pdf;    ///< In solid angle, selection included. `infinity` if no BSDF ray can find the light.
+  Mask valid;   ///< Elsewhere, the other members mean nothing.
+};
+
+MOTU_FN LightSample no_light_sample() { return {{0.f, 0.f, 1.f}, 0.f, splat(0.f), 0.f, false}; }
+
+/// Finite densities are cut off here, so that the power heuristic can square them.
+constexpr float max_light_pdf = 1e18f;
+
+/// Bounds the relative error of one float operation.
+constexpr float unit_roundoff = 0x1p-24f;
+
+/// From a receiver to a light's reference point.
+struct LightOffset {
+  Vec3 vector;
+  Vec3 magnitude;  ///< Each component of `vector` is right to within 3 roundoffs of this.
+};
+
+MOTU_FN LightOffset light_offset(const Position& light, const Position& receiver) {
+  return {light - receiver, abs(light.coarse - receiver.coarse) + abs(light.fine) + abs(receiver.fine)};
+}
+
+/// A direction towards one shape.
+struct ShapeSample {
+  Vec3 direction;
+  Float distance;
+  Float solid_angle;  ///< One over the density; 0 if there is no sample.
+};
+
+MOTU_FN ShapeSample select(Mask m, const ShapeSample& yes, const ShapeSample& no) {
+  return {select(m, yes.direction, no.direction), select(m, yes.distance, no.distance),
+          select(m, yes.solid_angle, no.solid_angle)};
+}
+
+/// Zero for a zero or NaN `weight`.
+MOTU_FN Float share_of(Float weight, Float total) { return select(weight > 0.f, weight / total, 0.f); }
+
+struct LightChoice {
+  Int index;
+  Float probability;  ///< 0 if every weight is.
+  Float u;            ///< What is left of the random number, uniform again.
+};
+
+/// Chooses among `count` items in proportion to `weight(i)`, which is called twice for each.
+template <class Weight>
+MOTU_FN LightChoice choose_by_weight(int count, Float u, const Weight& weight) {
+  Float total = 0.f;
+  for (int i = 0; i < count; ++i) total += weight(i);
+  const Float target = u * total;
+  Int index = 0;
+  Float sum = 0.f, start = 0.f, chosen_weight = 0.f;
+  for (int i = 0; i < count; ++i) {
+    const Float w = weight(i);
+    const Mask reached = (w > 0.f) & (sum <= target);
+    index = select(reached, i, index);
+    start = select(reached, sum, start);
+    chosen_weight = select(reached, w, chosen_weight);
+    sum += w;
+  }
+  return {index, share_of(chosen_weight, total), min((target - start) / chosen_weight, float{below_one})};
+}
+
+}  // namespace motu::inline MOTU_TARGET
