@@ -80,7 +80,30 @@ struct Grid {
   std::int32_t pairs[(Knots * ...)];
 };
 
-struct AlbedoTables;
+/// Shares of the light from one direction, computed during the build. shading/materials/albedo.h defines the axes.
+struct AlbedoTables {
+  /// Of a GGX surface, with single scattering.
+  template <class MirrorGrid, class DielectricGrid>
+  struct Specular {
+    MirrorGrid mirror;            ///< Reflected when Fresnel is 1. It has no eta axis.
+    DielectricGrid reflected[2];  ///< Arriving from the lower index, then from the higher.
+    DielectricGrid scattered[2];  ///< Likewise, reflected or transmitted.
+  };
+  Specular<Grid<32, 32>, Grid<32, 24, 24>> isotropic;  ///< Cosine, roughness, eta.
+  /// What anisotropy adds to those. Cosine, roughness, aspect, azimuth, eta.
+  Specular<Grid<16, 16, 8, 8>, Grid<12, 10, 5, 6, 8>> anisotropic;
+
+  struct Coat {
+    Grid<24, 16, 24> entering;       ///< Transmitted into the coat. Cosine, roughness, eta.
+    Grid<24, 16, 24> inside_cosine;  ///< The harmonic mean of that light's cosine.
+    Grid<32, 16, 24> returning;      ///< Of the light that leaves the base, back to it. Thickness, roughness, eta.
+  };
+  Coat coats[2];  ///< By `FacetDistribution`.
+
+  Grid<32, 16> clearcoat;  ///< Cosine, gloss.
+  Grid<32, 16> flat;       ///< Cosine, roughness.
+  Grid<32> sheen;          ///< Cosine.
+};
 
 struct MaterialTable {
   const MaterialRecord* materials = nullptr;

@@ -1,6 +1,9 @@
 // From material ids to a BSDF, for a batch of hits that share a shader. bsdf.h says what a BSDF offers.
 #pragma once
+#include "shading/materials/dielectric.h"
 #include "shading/materials/diffuse.h"
+#include "shading/materials/glossy.h"
+#include "shading/materials/principled.h"
 
 namespace motu::inline MOTU_TARGET {
 
@@ -31,11 +34,28 @@ MOTU_FN void read_material(const MaterialTable& table, const ShaderRecord& shade
 
 /// Calls `use(const auto& bsdf)` with the BSDF seen from `wo`.
 template <class Use>
-MOTU_FN void with_bsdf(const MaterialTable& /*table*/, const ShaderRecord& shader, const MaterialValues& values,
-                       const Vec3& wo, Mask /*active*/, Use&& use) {
+MOTU_FN void with_bsdf(const MaterialTable& table, const ShaderRecord& shader, const MaterialValues& values,
+                       const Vec3& wo, Mask active, Use&& use) {
   const Inputs in{shader, values};
-  if (shader.type == MaterialType::diffuse_transmission) return use(DiffuseTransmissionBsdf(in, wo));
-  use(DiffuseBsdf(in, wo));
+  const AlbedoTables& albedos = *table.albedos;
+  switch (shader.type) {
+    case MaterialType::diffuse:
+      return use(DiffuseBsdf(in, wo));
+    case MaterialType::diffuse_transmission:
+      return use(DiffuseTransmissionBsdf(in, wo));
+    case MaterialType::conductor:
+      return use(GlossyBsdf<Conductor>(albedos, in, wo, active));
+    case MaterialType::dielectric:
+      return use(DielectricBsdf(in, wo));
+    case MaterialType::coated_diffuse:
+      return use(GlossyBsdf<CoatedDiffuse>(albedos, in, wo, active));
+    case MaterialType::plastic:
+      return use(GlossyBsdf<Plastic>(albedos, in, wo, active));
+    case MaterialType::substrate:
+      return use(GlossyBsdf<Substrate>(albedos, in, wo, active));
+    case MaterialType::principled:
+      return use(PrincipledBsdf(albedos, in, wo, active));
+  }
 }
 
 }  // namespace motu::inline MOTU_TARGET

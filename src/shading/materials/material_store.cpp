@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "motu/error.h"
-#include "shading/materials/roughness.h"
+#include "shading/materials/albedo.h"
 
 namespace motu {
 namespace {
@@ -194,7 +194,8 @@ MaterialTable MaterialStore::table() const {
           .shader_of_material = shader_of_material_.data(),
           .material_count = static_cast<int>(shader_of_material_.size()),
           .shaders = shaders_.data(),
-          .shader_count = static_cast<int>(shaders_.size())};
+          .shader_count = static_cast<int>(shaders_.size()),
+          .albedos = &albedo_tables};
 }
 
 }  // namespace motu

@@ -1,0 +1,228 @@
+// The opaque, two-sided materials that have one microfacet lobe.
+#pragma once
+#include "shading/materials/albedo.h"
+
+namespace motu::inline MOTU_TARGET {
+
+/// A microfacet reflection, over a base that is sampled by its cosine. A `Model` has:
+///
+///   Color specular(const Microsurface&, const FacetPath&, Float cos_i) const;  // f * cos over `path.pdf`.
+///   static constexpr bool has_base;
+///
+/// and with a base:
+///
+///   Color base(Float cos_i, Mask active) const;  // f * pi.
+///   Float specular_chance;                       // From the two albedos at wo.
+template <class Model>
+class GlossyBsdf {
+ public:
+  MOTU_FN GlossyBsdf(const AlbedoTables& tables, const Inputs& in, const Vec3& wo, Mask active)
+      : view_(wo),
+        surface_(in.shader.distribution, Model::alpha(in), view_.wo),
+        model_(tables, in, view_, surface_, active) {}
+
+  MOTU_FN BsdfValue evaluate(const Vec3& wi, Mask active) const {
+    const Vec3 w = view_.mirror(wi);
+    active = active & (w.z > 0.f);
+    const Mask rough = active & !surface_.smooth();
+    BsdfValue result{splat(0.f), 0.f};
+    if (any(rough)) result = only_where(rough, along(surface_.reflection(w), w.z));
+    if constexpr (Model::has_base) {
+      const Float density = w.z * inv_pi;
+      const BsdfValue base = only_where(active, {model_.base(w.z, active) * density, base_chance() * density});
+      result = {result.value + base.value, result.pdf + base.pdf};
+    }
+    return result;
+  }
+
+  MOTU_FN BsdfSample sample(Float u_lobe, const Vec2& u, Mask active) const {
+    const Mask glossy = u_lobe < specular_chance(), delta = glossy & surface_.smooth();
+    Vec3 w = surface_.reflect(surface_.sample_normal(u, active & glossy));
+    if constexpr (Model::has_base) w = select(glossy, w, sample_cosine_hemisphere(u));
+
+    const Vec3 wi = view_.mirror(w);
+    BsdfValue found = evaluate(wi, active & !delta);
+    if (any(delta)) found = select(delta, along(surface_.mirror_path(), view_.wo.z), found);
+    return make_sample(wi, found, active, delta, 1.f, select(glossy, surface_.reflection_spread(), diffuse_spread));
+  }
+
+  MOTU_FN Mask scatters() const { return (base_chance() > 0.f) | !surface_.smooth(); }
+  MOTU_FN Mask transmits() const { return false; }
+
+ private:
+  MOTU_FN Float specular_chance() const {
+    if constexpr (Model::has_base) {
+      return model_.specular_chance;
+    } else {
+      return 1.f;
+    }
+  }
+  MOTU_FN Float base_chance() const { return 1.f - specular_chance(); }
+
+  MOTU_FN BsdfValue along(const FacetPath& path, Float cos_i) const {
+    return {model_.specular(surface_, path, cos_i) * path.pdf, specular_chance() * path.pdf};
+  }
+
+  View view_;
+  Microsurface surface_;
+  Model model_;
+};
+
+class Conductor {
+ public:
+  static constexpr bool has_base = false;
+  static MOTU_FN Vec2 alpha(const Inputs& in) { return read_alpha(in); }
+
+  MOTU_FN Conductor(const AlbedoTables& /*tables*/, const Inputs& in, const View& /*view*/,
+                    const Microsurface& /*surface*/, Mask /*active*/)
+      : k_(in.color(slot::color, unbounded)), constant_(in.shader.fresnel == ConductorFresnel::constant) {
+    if (in.shader.fresnel == ConductorFresnel::complex_index) eta_ = in.color(slot::second_color, unbounded);
+    if (in.shader.fresnel == ConductorFresnel::reflectance) {
+      const auto absorption = [](Float reflectance) { return 2.f * sqrt(reflectance / (1.f - reflectance)); };
+      const Color reflectance = in.color(slot::color, 0.9999f);
+      k_ = {absorption(reflectance.x), absorption(reflectance.y), absorption(reflectance.z)};
+    }
+  }
+
+  MOTU_FN Color specular(const Microsurface& /*surface*/, const FacetPath& path, Float /*cos_i*/) const {
+    if (constant_) return k_ * path.unmasked;
+    return Color{fresnel_conductor(path.cosine, eta_.x, k_.x), fresnel_conductor(path.cosine, eta_.y, k_.y),
+                 fresnel_conductor(path.cosine, eta_.z, k_.z)} *
+           path.unmasked;
+  }
+
+ private:
+  Color eta_ = splat(1.f);
+  Color k_;  ///< The reflectance itself, if `constant_`.
+  bool constant_;
+};
+
+/// For choosing between lobes only: it takes any surface to be isotropic GGX.
+MOTU_FN Float estimate_reflected(const AlbedoTables& tables, const Microsurface& surface, int side, Float eta,
+                                 Mask active) {
+  return SpecularAlbedos(tables, surface, sqrt(surface.mean_alpha()), 1.f, true).reflected(side, eta, active);
+}
+
+/// pbrt-v3's `plastic`. Its Fresnel term has the index of 1.5 on the front side, so that from the front it reflects
+/// totally beyond 42 degrees.
+class Plastic {
+ public:
+  static constexpr bool has_base = true;
+  static MOTU_FN Vec2 alpha(const Inputs& in) { return read_alpha(in); }
+  Float specular_chance;
+
+  MOTU_FN Plastic(const AlbedoTables& tables, const Inputs& in, const View& view, const Microsurface& surface,
+                  Mask active)
+      : diffuse_(in.color(slot::color, unbounded)),
+        specular_(in.color(slot::second_color, unbounded)),
+        eta_(select(view.from_behind(), 1.5f, 1 / 1.5f)) {
+    const Mask behind = view.from_behind();
+    const Float reflected = select(behind, estimate_reflected(tables, surface, 0, 1.5f, active & behind),
+                                   estimate_reflected(tables, surface, 1, 1.5f, active & !behind));
+    specular_chance = share(average(specular_) * reflected, average(diffuse_));
+  }
+
+  MOTU_FN Color specular(const Microsurface& /*surface*/, const FacetPath& path, Float /*cos_i*/) const {
+    return specular_ * (fresnel_dielectric(path.cosine, eta_) * path.unmasked);
+  }
+  MOTU_FN Color base(Float /*cos_i*/, Mask /*active*/) const { return diffuse_; }
+
+ private:
+  Color diffuse_, specular_;
+  Float eta_;
+};
+
+/// pbrt-v3's `substrate` (Ashikhmin and Shirley 2000).
+class Substrate {
+ public:
+  static constexpr bool has_base = true;
+  static MOTU_FN Vec2 alpha(const Inputs& in) { return read_alpha(in); }
+  Float specular_chance;
+
+  MOTU_FN Substrate(const AlbedoTables& /*tables*/, const Inputs& in, const View& view, const Microsurface& surface,
+                    Mask /*active*/)
+      : specular_(in.color(slot::second_color, unbounded)) {
+    const Color diffuse = in.color(slot::color, unbounded);
+    // The constant of 28 / 23 in `base` makes this the base's albedo.
+    base_albedo_ = diffuse * saturate(splat(1.f) - specular_) * passing(view.wo.z);
+    // pbrt leaves out even the grazing reflection when both colours are black.
+    present_ = max_component(diffuse + specular_) > 0.f;
+    // A rough surface shows its facets less obliquely than a smooth one.
+    const Float facet_cosine = min(max(view.wo.z, 2.f * surface.mean_alpha()), 0.9f);
+    specular_chance = share(average(fresnel_schlick(facet_cosine, specular_)), average(base_albedo_));
+  }
+
+  MOTU_FN Color specular(const Microsurface& surface, const FacetPath& path, Float cos_i) const {
+    const Float rough = surface.visible_area() * cos_i / (path.cosine * max(cos_i, surface.wo().z));
+    return fresnel_schlick(path.cosine, specular_) * select(present_, select(surface.smooth(), 1.f, rough), 0.f);
+  }
+  MOTU_FN Color base(Float cos_i, Mask /*active*/) const { return base_albedo_ * (28.f / 23 * passing(cos_i)); }
+
+ private:
+  static MOTU_FN Float passing(Float cosine) { return 1.f - schlick_weight(0.5f * cosine); }
+
+  Color specular_, base_albedo_;
+  Mask present_;
+};
+
+/// The mean of pbrt-v4's random walk between a coat and a Lambertian base. The base forgets where light came from,
+/// so the mean is a product: what gets in along wi, a geometric series of bounces, and what gets out along wo.
+class CoatedDiffuse {
+ public:
+  static constexpr bool has_base = true;
+  /// Between equal indices, no facet bends light.
+  static MOTU_FN Vec2 alpha(const Inputs& in) {
+    return select(read_eta(in) < lowest_eta, Vec2{0.f, 0.f}, read_alpha(in));
+  }
+  Float specular_chance;
+
+  MOTU_FN CoatedDiffuse(const AlbedoTables& tables, const Inputs& in, const View& view, const Microsurface& surface,
+                        Mask active)
+      : coat_(&tables.coats[static_cast<int>(in.shader.distribution)]),
+        eta_(read_eta(in)),
+        thickness_(in.scalar(slot::thickness, 0, unbounded)),
+        roughness_axis_(select(surface.smooth(), 0.f, sqrt(surface.mean_alpha()))),
+        eta_axis_(axis::of_eta(eta_)),
+        smooth_(surface.smooth()) {
+    const Color reflectance = in.color(slot::color), one = splat(1.f);
+    const Color again = reflectance * interpolate(coat_->returning,
+                                                  {axis::of_thickness(thickness_), roughness_axis_, eta_axis_}, active);
+    // The walk's default depth of 10 reaches the base five times.
+    const Color bounces = reflectance * (one + again * (one + again * (one + again * (one + again))));
+    base_ = bounces * (crossing(view.wo.z, active) / sqr(eta_));
+
+    const Float typical_crossing = 0.9f * exp(-min(thickness_, 10.f));
+    specular_chance = share(estimate_reflected(tables, surface, 0, eta_, active), average(base_) * typical_crossing);
+    specular_chance = select(smooth_, specular_chance, max(specular_chance, 1e-3f));  // The table may round to 0.
+  }
+
+  MOTU_FN Color specular(const Microsurface& /*surface*/, const FacetPath& path, Float /*cos_i*/) const {
+    return splat(fresnel_dielectric(path.cosine, eta_) * path.unmasked);
+  }
+  MOTU_FN Color base(Float cos_i, Mask active) const { return base_ * crossing(cos_i, active); }
+
+ private:
+  static MOTU_FN Float read_eta(const Inputs& in) { return in.scalar(slot::eta, 1, highest_eta); }
+
+  /// The share of the light from outside that reaches the base.
+  MOTU_FN Float crossing(Float cosine, Mask active) const {
+    Float entering = 0.f, inside = 1.f;
+    if (any(smooth_)) {
+      entering = 1.f - fresnel_dielectric(max(cosine, 1e-6f), eta_);
+      inside = scaled_refracted_cosine(cosine, eta_) / eta_;
+    }
+    if (const Mask rough = active & !smooth_; any(rough)) {
+      const Float at[] = {axis::of_cosine(cosine), roughness_axis_, eta_axis_};
+      entering = select(rough, interpolate(coat_->entering, at, rough), entering);
+      inside = select(rough, interpolate(coat_->inside_cosine, at, rough), inside);
+    }
+    return entering * exp(-min(thickness_ / max(inside, 1e-6f), 40.f));
+  }
+
+  const AlbedoTables::Coat* coat_;
+  Color base_;
+  Float eta_, thickness_, roughness_axis_, eta_axis_;
+  Mask smooth_;
+};
+
+}  // namespace motu::inline MOTU_TARGET
