@@ -8,15 +8,23 @@ namespace motu {
 /// Reads a texture or sky, keeping the file's texel type. Throws `Error` if it is damaged or too large.
 Image read_image(const std::filesystem::path& path);
 
+/// Whether this process has given that file to `read_image`, by any name: a picture written there would destroy an
+/// input.
+bool image_was_read(const std::filesystem::path& path);
+
 /// How a picture is shown in formats that are not linear.
 struct ViewTransform {
   float exposure_stops = 0;
 };
 
+/// Whether `write_picture` knows the extension.
+bool is_picture_format(const std::filesystem::path& path);
+
 /// Throws `Error` unless `write_picture` knows the extension and can create the file. Leaves nothing behind.
 void check_writable(const std::filesystem::path& path);
 
-/// Writes `.exr` or `.pfm` (linear), or `.png` or `.jpg` (through `view`, to sRGB). The file appears whole or not at all.
+/// Writes `.exr` or `.pfm` (linear), or `.png` or `.jpg` (through `view`, to sRGB). The file appears whole or not at
+/// all.
 void write_picture(const std::filesystem::path& path, const Picture& picture, const ViewTransform& view = {});
 
 }  // namespace motu

@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <mutex>
 #include <numeric>
+#include <set>
 
 #include "motu/error.h"
 #include "motu/image_io.h"
@@ -19,6 +21,9 @@ using OIIO::TypeDesc;
 
 constexpr int max_side = 1 << 16;
 constexpr std::uint64_t max_texels = 1 << 28;
+
+std::mutex files_read_mutex;
+std::set<std::filesystem::path> files_read;  ///< Canonical paths.
 
 TypeDesc oiio_type(TexelType type) {
   constexpr TypeDesc types[] = {TypeDesc::UINT8, TypeDesc::UINT16, TypeDesc::HALF, TypeDesc::FLOAT};
@@ -77,6 +82,10 @@ Image read_image(const std::filesystem::path& path) {
   std::error_code problem;
   if (!std::filesystem::is_regular_file(path, problem))
     throw Error(where, "cannot read the image: {}", problem ? problem.message() : "it is not a plain file");
+  {
+    const std::scoped_lock lock(files_read_mutex);
+    files_read.insert(std::filesystem::canonical(path));
+  }
 
   OIIO::ImageSpec hints;
   hints.attribute("oiio:UnassociatedAlpha", 1);
@@ -108,6 +117,12 @@ Image read_image(const std::filesystem::path& path) {
     for (const int channel : channels)
       std::memcpy(&image.texels[size * to++], &stored[texel * stride + (channel - first) * size], size);
   return image;
+}
+
+bool image_was_read(const std::filesystem::path& path) {
+  std::error_code absent;
+  const std::scoped_lock lock(files_read_mutex);
+  return files_read.contains(std::filesystem::canonical(path, absent));
 }
 
 std::string encode_image(std::string_view format, const Image& pixels, const Picture& frame) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cctype>
 #include <cmath>
+#include <optional>
 #include <span>
 
 #include "image/codec.h"
@@ -16,13 +17,18 @@ namespace {
 
 enum class Format : std::uint8_t { exr, pfm, png, jpeg };
 
-Format format_of(const std::filesystem::path& path) {
+std::optional<Format> find_format(const std::filesystem::path& path) {
   std::string extension = path.extension().string();
   std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
   if (extension == ".exr") return Format::exr;
   if (extension == ".pfm") return Format::pfm;
   if (extension == ".png") return Format::png;
   if (extension == ".jpg" || extension == ".jpeg") return Format::jpeg;
+  return {};
+}
+
+Format format_of(const std::filesystem::path& path) {
+  if (const auto format = find_format(path)) return *format;
   throw Error(Location{path.string()}, "the extension is \"{}\"; expected .exr, .pfm, .png or .jpg",
               path.extension().string());
 }
@@ -86,6 +92,8 @@ std::string encode(Format format, const Picture& picture, const ViewTransform& v
 }
 
 }  // namespace
+
+bool is_picture_format(const std::filesystem::path& path) { return find_format(path).has_value(); }
 
 void check_writable(const std::filesystem::path& path) {
   format_of(path);
