@@ -27,7 +27,8 @@ float made_finite(float value) {
 /// The code whose entry in the rising table `decode` is nearest to `linear`. The table's size is a power of two.
 std::size_t nearest_code(std::span<const float> decode, float linear) {
   std::size_t code = 0;
-  for (std::size_t step = decode.size() / 2; step > 0; step /= 2) code += decode[code + step] <= linear ? step : 0;
+  for (std::size_t step = decode.size() / 2; step > 0; step /= 2)
+    code += step * static_cast<std::size_t>(decode[code + step] <= linear);
   return code + (code + 1 < decode.size() && decode[code + 1] - linear < linear - decode[code] ? 1 : 0);
 }
 
@@ -79,11 +80,13 @@ class PyramidBuilder {
     Stored value;
     std::memcpy(&value, &image_.texels[(texel * image_.channels + channel) * sizeof value], sizeof value);
     if constexpr (coded) return value;
+    if (encoding_.curve == Encoding::Curve::linear && std::isfinite(to_linear(value))) return value;
     return from_linear(made_finite(encoding_.to_linear(static_cast<float>(value))));
   }
 
   float to_linear(Stored value) const {
     if constexpr (coded) return decode_[value];
+    if constexpr (std::is_same_v<Stored, _Float16>) return decode_[std::bit_cast<std::uint16_t>(value)];
     return static_cast<float>(value);
   }
 
