@@ -1,15 +1,45 @@
 #include "motu/demo.h"
 
+#include "demo/parts.h"
+#include "motu/error.h"
 #include "motu/pbrt_writer.h"
 
 namespace motu {
+namespace {
 
-SceneSettings generate_demo(const DemoOptions&, SceneSink& sink) {
-  sink.add_light(EnvironmentLight{});
-  return {};
+constexpr double smallest_scale = 0.0001, largest_scale = 4;
+constexpr double instances_at_full_scale = 39e6;
+
+void check(const DemoOptions& options) {
+  if (!(options.scale >= smallest_scale && options.scale <= largest_scale))  // Negated so that NaN fails too.
+    throw Error("the demo's scale is {}; expected {} to {}", options.scale, smallest_scale, largest_scale);
+}
+
+}  // namespace
+
+SceneSettings generate_demo(const DemoOptions& options, SceneSink& sink) {
+  check(options);
+  demo::Stage stage(options, sink);
+  const demo::Terrain terrain(stage);
+  terrain.add_to(stage);
+  add_sky(stage);
+  add_water(stage, terrain);
+  add_coral(stage, terrain);
+  add_rocks(stage, terrain);
+  add_palms(stage, terrain);
+  add_trees(stage, terrain);
+  add_bushes(stage, terrain);
+  add_grass(stage, terrain);
+  add_debris(stage, terrain, std::llround(instances_at_full_scale * options.scale) - stage.instances());
+
+  const std::vector<Camera> cameras = demo::make_cameras();
+  return {.render = {.width = 1536, .height = 644, .camera = cameras.front(), .samples_per_pixel = 64, .max_depth = 8},
+          .cameras = cameras,
+          .output = "island.exr"};
 }
 
 void write_demo(const DemoOptions& options, const std::filesystem::path& folder) {
+  check(options);  // Before the writer touches the folder.
   PbrtWriter writer(folder / "island.pbrt");
   writer.finish(generate_demo(options, writer));
 }

@@ -1,0 +1,95 @@
+// Bushes along the top of the beach. Only their stems are shared: every sprig and flower is an instance.
+#include <array>
+#include <string>
+
+#include "demo/model.h"
+#include "demo/parts.h"
+
+namespace motu::demo {
+namespace {
+
+/// A whorl of leaves around +y, of unit radius.
+void model_sprig(Model& model, Random& random, MaterialId material, float width, float widest) {
+  constexpr int leaves = 8;
+  for (int i = 0; i < leaves; ++i) {
+    const float age = static_cast<float>(i) / (leaves - 1), length = mix(0.6f, 1.1f, age);
+    const Vec3f outward = heading(0.381966f * static_cast<float>(i) + random.in(-0.03f, 0.03f));
+    const Vec3f stalk = up * (-0.25f * age), along = normalize(outward + up * mix(1.6f, 0.3f, age)) * length;
+    const Arc midrib{stalk, stalk + along * 0.6f, stalk + along + (outward - up) * 0.15f};
+    model.blade(material, {midrib, cross(up, outward), width * length, 0.3f, widest}, 5);
+  }
+}
+
+/// Five petals and a style, opening towards +y, of unit radius.
+void model_flower(Model& model, MaterialId petal, MaterialId pollen) {
+  for (int i = 0; i < 5; ++i) {
+    const Vec3f outward = heading(static_cast<float>(i) / 5);
+    const Arc midrib{{0, 0, 0}, outward * 0.3f + up * 0.55f, outward + up * 0.45f};
+    model.blade(petal, {midrib, normalize(cross(up, outward) + up * 0.2f), 0.8f, 0.15f, 0.68f}, 6);
+  }
+  model.branch(pollen, {{0, 0, 0}, up * 0.6f, {0.15f, 1.1f, 0}}, 4, 3, 0.03f, 0.07f);
+}
+
+void model_stems(Model& model, Random& random, MaterialId bark) {
+  for (int i = 0; i < 24; ++i) {
+    const Vec3f tip = normalize(random.direction() + up) * 0.8f;
+    model.branch(bark, {up * -0.1f, tip * Vec3f{0.7f, 0.3f, 0.7f}, tip}, 4, 4, 0.02f, 0.006f);
+  }
+}
+
+struct Species {
+  std::vector<ObjectId> sprigs, flowers;
+  float flower_share, height;
+};
+
+}  // namespace
+
+void add_bushes(Stage& stage, const Terrain& terrain) {
+  const Detail& detail = stage.detail();
+  const MaterialId bark = stage.matte("stems", {0.14f, 0.10f, 0.06f});
+  const MaterialId pollen = stage.matte("pollen", {0.7f, 0.5f, 0.04f});
+  const auto stems =
+      stage.variants("stems", 2, [&](Model& model, Random& random) { model_stems(model, random, bark); });
+  const auto sprigs = [&](const std::string& name, const Rgb& color, float width, float widest) {
+    const std::array shades{stage.glossy(name + "-waxy", color * 1.9f, 0.18f), stage.leafy(name, color),
+                            stage.leafy(name + "-young", color * Rgb{1.5f, 1.2f, 1})};
+    std::size_t next = 0;
+    return stage.variants(name, shades.size(), [&](Model& model, Random& random) {
+      model_sprig(model, random, shades[next++], width, widest);
+    });
+  };
+  const auto flowers = [&](const std::string& name, const Rgb& color) {
+    const MaterialId petal = stage.leafy(name, color);
+    return stage.variants(name, 1, [&](Model& model, Random&) { model_flower(model, petal, pollen); });
+  };
+  const Species naupaka{sprigs("naupaka", {0.13f, 0.26f, 0.035f}, 0.42f, 0.7f), {}, 0, 0.75f};
+  const std::array species{naupaka, naupaka,
+                           Species{sprigs("hibiscus", {0.06f, 0.17f, 0.025f}, 0.6f, 0.35f),
+                                   flowers("hibiscus-flower", {0.55f, 0.015f, 0.03f}), 0.09f, 1.15f},
+                           Species{sprigs("gardenia", {0.045f, 0.14f, 0.03f}, 0.45f, 0.5f),
+                                   flowers("gardenia-flower", {0.55f, 0.53f, 0.46f}), 0.07f, 0.95f}};
+
+  Random random = stage.random("bushes");
+  for (int bush = scaled(280, detail.fineness); bush > 0; --bush) {
+    const float along = 12 + near_cove(random, 45 * square(detail.grain)) * 2, depth = random.unit();
+    const Vec3f root = terrain.on_shore(along, mix(10.5f, 18.f, depth));
+    const Species& kind = random.pick(species);
+    const float radius = mix(0.75f, 1.6f, depth) * random.in(0.8f, 1.2f);
+    stage.place(random.pick(stems), {root, {1, 0, 0}, radius, up, kind.height});
+
+    const Noise lobes(random.bits());
+    for (int i = scaled(500, detail.fineness); i > 0; --i) {
+      Vec3f outward = random.direction();
+      outward.y = std::abs(outward.y);
+      const bool is_flower = random.chance(kind.flower_share);
+      const float reach =
+          radius * (1 + 0.35f * lobes(outward * 1.8f)) * (is_flower ? 1.1f : 1 - 0.4f * square(random.unit()));
+      const float size = (is_flower ? 0.11f : 0.09f + 0.07f * radius) / detail.grain;
+      const Pose pose{root + outward * Vec3f{1, kind.height, 1} * reach, heading(random.unit()),
+                      size * random.in(0.8f, 1.2f), outward + up * 0.6f + random.direction() * 0.4f};
+      stage.place(random.pick(is_flower ? kind.flowers : kind.sprigs), pose);
+    }
+  }
+}
+
+}  // namespace motu::demo

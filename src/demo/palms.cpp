@@ -1,0 +1,130 @@
+// Coconut palms, leaflet by leaflet.
+#include <array>
+
+#include "demo/model.h"
+#include "demo/parts.h"
+
+namespace motu::demo {
+namespace {
+
+struct PalmMaterials {
+  MaterialId trunk, stalk, nut;
+  std::array<MaterialId, 4> fronds;  ///< From the youngest to the dead.
+};
+
+/// `age` runs from 0, for the upright spear in the middle, to 1, for a dead frond that hangs by the trunk.
+void model_frond(Model& model, Random& random, const PalmMaterials& materials, const Detail& detail, const Vec3f& crown,
+                 const Vec3f& outward, float age) {
+  const float pitch = mix(0.225f, -0.1f, age) + random.in(-0.015f, 0.015f);  // In turns.
+  const float reach = random.in(3.9f, 4.8f) * mix(0.72f, 1.f, ramp(0, 0.25f, age));
+  const Vec3f first_half = (outward * cosine(pitch) + up * sine(pitch)) * (0.55f * reach);
+  const float bent = pitch - random.in(0.12f, 0.19f) * (1 - 0.35f * age);
+  const Vec3f wind{0.25f, 0, 0.1f};
+  const Vec3f second_half = (outward * cosine(bent) + up * sine(bent) + wind) * (0.5f * reach);
+  const Arc rachis{crown, crown + first_half, crown + first_half + second_half};
+  const MaterialId green = materials.fronds[age < 0.25f ? 0 : age < 0.8f ? 1 : age < 0.93f ? 2 : 3];
+  model.branch(age < 0.93f ? materials.stalk : green, rachis, 4, 10, 0.05f, 0.008f);
+
+  const int pairs = scaled(46, detail.grain), rows = scaled(3, detail.grain, 2);
+  const float twist = random.in(-0.6f, 0.6f);
+  for (int i = 0; i < pairs; ++i) {
+    const float share = static_cast<float>(i) / static_cast<float>(pairs - 1), t = mix(0.16f, 1.f, share);
+    const Vec3f stalk = rachis.at(t), tangent = rachis.tangent(t), level = cross(up, outward);
+    const Vec3f side = normalize(level + cross(tangent, level) * (twist * t));
+    for (const float hand : {-1.f, 1.f}) {
+      const float length = (0.42f + 0.68f * sine(0.1f + 0.4f * share)) * random.in(0.9f, 1.1f);
+      const Vec3f start =
+          normalize(side * hand + tangent * mix(0.35f, 1.5f, share * share) + random.direction() * 0.07f);
+      const Vec3f end = normalize(start - up * (mix(0.35f, 1.7f, age) * random.in(0.8f, 1.2f)));
+      const Vec3f knee = stalk + start * (0.45f * length);
+      const Arc midrib{stalk, knee, knee + end * (0.6f * length)};
+      const Vec3f across = normalize(tangent - start * dot(tangent, start));
+      model.blade(green, {midrib, across, 3.3f / static_cast<float>(pairs), -0.5f * hand, 0.3f}, rows);
+    }
+  }
+}
+
+/// The trunk leans towards +x by `lean` metres, and turns upright under the crown.
+void model_palm(Model& model, Random& random, const PalmMaterials& materials, const Detail& detail, float height,
+                float lean) {
+  const Arc trunk{up * -0.4f, {0.8f * lean, 0.38f * height, random.in(-0.5f, 0.5f)}, {lean, height, 0}};
+  constexpr int scars = 60;  // The rings that fallen fronds leave.
+  model.tube(materials.trunk, trunk, scaled(9, detail.grain, 5), 3 * scars, [](float t) {
+    return (mix(0.19f, 0.115f, t) + 0.16f * square(ramp(0.16f, -0.02f, t))) * (1 + 0.06f * sine(t * scars));
+  });
+  model.ball(materials.fronds[3], 5, [&](const Vec3f& p) { return trunk.end + p * Vec3f{0.23f, 0.55f, 0.23f}; });
+  for (int i = 0; i < 8; ++i) {
+    const Vec3f around = heading(random.unit()) * 0.3f;
+    const Vec3f centre = trunk.end + around - up * random.in(0.05f, 0.45f);
+    model.ball(materials.nut, 5, [&](const Vec3f& p) { return centre + p * Vec3f{0.14f, 0.17f, 0.14f}; });
+  }
+  constexpr int fronds = 25;
+  const float first_turn = random.unit();
+  for (int i = 0; i < fronds; ++i) {
+    const float age = static_cast<float>(i) / (fronds - 1);
+    const Vec3f outward = heading(first_turn + 0.381966f * static_cast<float>(i));  // The golden angle.
+    model_frond(model, random, materials, detail, trunk.end + up * (0.45f - 0.4f * age), outward, age);
+  }
+}
+
+enum Habit : std::uint8_t { upright, leaning, bowed };
+
+/// A palm that the cameras are composed around.
+struct Landmark {
+  float along, inland;
+  Habit habit;
+  float turns, size;
+};
+
+constexpr std::array<Landmark, 8> landmarks{{{-4, 9.5f, bowed, 0.52f, 1},
+                                             {3, 11, leaning, 0.46f, 1},
+                                             {13, 9, bowed, 0.47f, 1.05f},
+                                             {22, 11, leaning, 0.55f, 1.1f},
+                                             {-14, 11, leaning, 0.57f, 0.95f},
+                                             {-27, 9, bowed, 0.5f, 1},
+                                             {40, 8.5f, bowed, 0.42f, 1.1f},
+                                             {8, 14, upright, 0.3f, 1.1f}}};
+
+}  // namespace
+
+void add_palms(Stage& stage, const Terrain& terrain) {
+  const Detail& detail = stage.detail();
+  const PalmMaterials materials{
+      stage.matte("palm-trunk", {0.25f, 0.195f, 0.14f}),
+      stage.glossy("palm-stalk", {0.45f, 0.48f, 0.08f}, 0.2f),
+      stage.glossy("coconut", {0.45f, 0.38f, 0.06f}, 0.2f),
+      {stage.leafy("frond-young", {0.19f, 0.30f, 0.03f}), stage.leafy("frond", {0.095f, 0.20f, 0.022f}),
+       stage.leafy("frond-old", {0.27f, 0.27f, 0.03f}), stage.leafy("frond-dead", {0.26f, 0.15f, 0.055f})}};
+  const auto variants = [&](std::string_view name, float height, float lean) {
+    return stage.variants(name, scaled(2, detail.fineness), [&](Model& model, Random& random) {
+      model_palm(model, random, materials, detail, height * random.in(0.92f, 1.08f), lean);
+    });
+  };
+  const std::array palms{variants("palm-upright", 13, 1.5f), variants("palm-leaning", 10.5f, 4.5f),
+                         variants("palm-bowed", 7, 8.5f)};
+
+  Random random = stage.random("palms");
+  for (const Landmark& palm : landmarks)
+    stage.place(palms[palm.habit][0], {terrain.on_shore(palm.along, palm.inland), heading(palm.turns), palm.size});
+
+  // Palms at the edge of the forest reach for the light over the beach.
+  const auto plant = [&](const Outline& shore, float along, float inland) {
+    const auto [position, inward] = shore.at(along, inland);
+    const Habit habit = inland < 11 && random.chance(0.5f)   ? bowed
+                        : inland < 18 && random.chance(0.8f) ? leaning
+                                                             : upright;
+    const Pose pose{terrain.on_ground(position), heading(random.unit()) * 0.8f - inward, random.in(0.7f, 1.15f)};
+    if (pose.position.y > 0.5f) stage.place(random.pick(palms[habit]), pose);
+  };
+  for (int i = scaled(1100, detail.grain); i > 0; --i) {
+    const float along = random.in(0, terrain.coast().length());
+    const bool in_cove = along < 45 || along > terrain.coast().length() - 45;
+    plant(terrain.coast(), along, (in_cove ? 16.f : 8.f) + 50 * square(random.unit()));
+  }
+  for (int i = 0; i < 36; ++i) {
+    const float along = random.in(0, terrain.islet().length());
+    plant(terrain.islet(), along, random.in(7, 20));
+  }
+}
+
+}  // namespace motu::demo

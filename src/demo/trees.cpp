@@ -1,0 +1,115 @@
+// The forest: heavy broadleaf trees and wispy ironwoods, planted so closely that their crowns interlock.
+#include <array>
+#include <string>
+
+#include "demo/model.h"
+#include "demo/parts.h"
+
+namespace motu::demo {
+namespace {
+
+using Foliage = std::array<MaterialId, 3>;
+
+Foliage make_foliage(Stage& stage, const std::string& name, const Rgb& color, const Rgb& accent) {
+  return {stage.leafy(name + "-dark", color * 0.7f), stage.leafy(name, color), stage.leafy(name + "-accent", accent)};
+}
+
+/// A dome of leafy clumps, about 9 m high and wide, each on a bough of its own.
+void model_broadleaf(Model& model, Random& random, MaterialId bark, const Foliage& foliage, const Detail& detail) {
+  const Vec3f fork{random.in(-0.4f, 0.4f), 2.4f, random.in(-0.4f, 0.4f)};
+  model.branch(bark, {-up, up, fork}, 8, 5, 0.4f, 0.24f);
+  const Vec3f dome{random.in(3.4f, 4.3f), random.in(3.6f, 5), random.in(3.4f, 4.3f)};
+  const float leaf_length = random.in(0.27f, 0.36f) / detail.grain;
+  constexpr int clumps = 46;
+  for (int i = 0; i < clumps; ++i) {
+    const float rise = mix(-0.3f, 0.99f, static_cast<float>(i) / (clumps - 1));
+    const Vec3f bearing = heading(0.381966f * static_cast<float>(i)) * std::sqrt(1 - square(rise)) + up * rise;
+    const Vec3f centre = fork + up + bearing * dome * random.in(0.68f, 1.1f);
+    model.branch(bark, {fork, mix(fork, centre, 0.45f) + random.direction() * 0.6f, centre}, 4, 5, 0.12f, 0.025f);
+    const float radius = random.in(0.85f, 1.45f), accents = square(random.unit()) * (0.6f + 0.4f * rise);
+    for (int leaf = scaled(640, detail.fineness); leaf > 0; --leaf) {
+      const Vec3f outward = normalize(random.direction() + up * 0.4f + bearing * 0.3f);
+      const Vec3f stalk = centre + outward * Vec3f{1, 0.62f, 1} * (radius * random.in(0.55f, 1.1f));
+      const Vec3f normal = outward + up * 0.8f + random.direction() * 0.6f;
+      const Vec3f along = perpendicular(normal, random.direction());
+      const MaterialId material = random.chance(accents) ? foliage[2] : foliage[random.chance(0.6f)];
+      model.kite(material, stalk, along * leaf_length, normal, 0.6f * leaf_length);
+    }
+  }
+}
+
+/// A loose spire, about 15 m high, of rising boughs from which long needles hang.
+void model_ironwood(Model& model, Random& random, MaterialId bark, const Foliage& foliage, const Detail& detail) {
+  const Arc trunk{-up, {random.in(-0.8f, 0.8f), 7, 0}, {random.in(-1, 1), random.in(13, 15), 0.5f}};
+  model.branch(bark, trunk, 7, 12, 0.3f, 0.02f);
+  constexpr int boughs = 64;
+  for (int i = 0; i < boughs; ++i) {
+    const float share = static_cast<float>(i) / boughs, reach = mix(3.6f, 0.7f, share) * random.in(0.55f, 1.15f);
+    const Vec3f base = trunk.at(mix(0.22f, 1.f, share)), outward = heading(0.381966f * static_cast<float>(i));
+    const Arc bough{base, base + outward * (0.6f * reach), base + outward * reach + up * (0.3f * reach + 0.5f)};
+    model.branch(bark, bough, 3, 4, 0.04f, 0.01f);
+    for (int tuft = scaled(32, detail.fineness); tuft > 0; --tuft) {
+      const Vec3f on_bough = bough.at(random.in(0.25f, 1));
+      const Vec3f stalk = on_bough + random.direction() * (0.1f + 0.1f * reach);
+      const MaterialId material = random.pick(foliage);
+      for (int needle = 0; needle < 14; ++needle) {
+        const Vec3f along = (random.direction() + outward * 0.5f - up * 0.35f) * 0.42f;
+        model.kite(material, stalk, along, random.direction(), 0.04f / detail.fineness);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void add_trees(Stage& stage, const Terrain& terrain) {
+  const Detail& detail = stage.detail();
+  const MaterialId bark = stage.matte("bark", {0.12f, 0.09f, 0.06f});
+  const auto species = [&](const std::string& name, const auto& model_tree, const Rgb& color, const Rgb& accent) {
+    const Foliage foliage = make_foliage(stage, name, color, accent);
+    return stage.variants(name, scaled(1, detail.fineness),
+                          [&](Model& model, Random& random) { model_tree(model, random, bark, foliage, detail); });
+  };
+  const std::array broadleaves{species("tamanu", model_broadleaf, {0.04f, 0.12f, 0.028f}, {0.09f, 0.19f, 0.03f}),
+                               species("breadfruit", model_broadleaf, {0.07f, 0.17f, 0.025f}, {0.15f, 0.25f, 0.03f}),
+                               species("purau", model_broadleaf, {0.13f, 0.23f, 0.025f}, {0.25f, 0.31f, 0.035f}),
+                               species("almond", model_broadleaf, {0.17f, 0.25f, 0.035f}, {0.32f, 0.30f, 0.04f})};
+  const auto flame_trees = species("flame-tree", model_broadleaf, {0.10f, 0.19f, 0.025f}, {0.55f, 0.07f, 0.015f});
+  const auto ironwoods = species("ironwood", model_ironwood, {0.08f, 0.16f, 0.05f}, {0.15f, 0.22f, 0.06f});
+
+  const Noise stands = stage.noise("stands");
+  Random random = stage.random("forest");
+  const auto plant = [&](const Vec3f& position, float size) {
+    const float kind = 2 + 2.2f * stands.fractal(position, 60, 2) + 1.6f * random.bell();
+    const bool is_low = position.y < 25;
+    const auto& trees = is_low && random.chance(0.02f)   ? flame_trees
+                        : is_low && random.chance(0.07f) ? ironwoods
+                                                         : broadleaves[std::clamp(static_cast<int>(kind), 0, 3)];
+    const Pose pose{position - up * size, heading(random.unit()), size, up, random.in(0.85f, 1.2f)};
+    stage.place(random.pick(trees), pose);
+  };
+
+  // The forest's edge rises from shrubs behind the beach to full-grown trees.
+  for (int i = scaled(2600, detail.grain); i > 0; --i) {
+    const float along = random.in(0, terrain.coast().length()), depth = square(random.unit());
+    const bool in_cove = along < 70 || along > terrain.coast().length() - 50;
+    const Vec3f position = terrain.on_shore(along, (in_cove ? 18.f : 12.f) + 30 * depth);
+    const float size = mix(0.3f, 0.95f, std::sqrt(depth)) * random.in(0.75f, 1.2f);
+    if (position.y > 0.9f) plant(position, size);
+  }
+  for (int i = 0; i < 50; ++i) {
+    const float along = random.in(0, terrain.islet().length());
+    const Vec3f position = terrain.on_ground(terrain.islet().at(along, random.in(10, 20)).position);
+    plant(position, random.in(0.25f, 0.5f));
+  }
+  // Inland they dwindle with height, which makes the mountain look larger than it is.
+  for (int left = scaled(20'000, detail.fineness); left > 0;) {
+    const Vec3f position = terrain.on_ground({random.in(-240, 350), 0, random.in(-680, 100)});
+    const float size = mix(0.8f, 0.3f, ramp(4, 45, position.y));
+    if (position.y < 1.8f || !random.chance(square(0.3f / size) * (1 - 0.96f * terrain.bareness(position)))) continue;
+    plant(position, size * random.in(0.7f, 1.3f) / std::sqrt(detail.grain));
+    --left;
+  }
+}
+
+}  // namespace motu::demo
