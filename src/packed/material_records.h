@@ -83,20 +83,20 @@ struct Grid {
 /// Shares of the light from one direction, computed during the build. shading/materials/albedo.h defines the axes.
 struct AlbedoTables {
   /// Of a GGX surface, with single scattering.
-  template <class MirrorGrid, class DielectricGrid>
+  template <class MirrorGrid, class DielectricGrid, int Sides>
   struct Specular {
-    MirrorGrid mirror;            ///< Reflected when Fresnel is 1. It has no eta axis.
-    DielectricGrid reflected[2];  ///< Arriving from the lower index, then from the higher.
-    DielectricGrid scattered[2];  ///< Likewise, reflected or transmitted.
+    MirrorGrid mirror;                ///< Reflected when Fresnel is 1. It has no eta axis.
+    DielectricGrid reflected[Sides];  ///< Arriving from the lower index, then from the higher.
+    DielectricGrid scattered[Sides];  ///< Likewise, reflected or transmitted.
   };
-  Specular<Grid<32, 32>, Grid<32, 24, 24>> isotropic;  ///< Cosine, roughness, eta.
+  Specular<Grid<32, 32>, Grid<32, 24, 24>, 2> isotropic;  ///< Cosine, roughness, eta.
   /// What anisotropy adds to those. Cosine, roughness, aspect, azimuth, eta.
-  Specular<Grid<16, 16, 8, 8>, Grid<12, 10, 5, 6, 8>> anisotropic;
+  Specular<Grid<16, 16, 10, 12>, Grid<14, 10, 6, 8, 8>, 1> anisotropic;
 
   struct Coat {
-    Grid<24, 16, 24> entering;       ///< Transmitted into the coat. Cosine, roughness, eta.
-    Grid<24, 16, 24> inside_cosine;  ///< The harmonic mean of that light's cosine.
-    Grid<32, 16, 24> returning;      ///< Of the light that leaves the base, back to it. Thickness, roughness, eta.
+    Grid<24, 16, 24> entering;          ///< Transmitted into the coat. Cosine, roughness, eta.
+    Grid<12, 12, 12, 8> inside_cosine;  ///< Of a beam that would lose as much on its way down. Also thickness.
+    Grid<32, 16, 24> returning;         ///< Of the light that leaves the base, back to it. Thickness, roughness, eta.
   };
   Coat coats[2];  ///< By `FacetDistribution`.
 

@@ -40,12 +40,14 @@ MOTU_FN Float interpolate(const Grid<Knots...>& grid, const Float (&at)[sizeof..
   return corners[0] * (1 / Grid<Knots...>::unit);
 }
 
-/// Each axis, from a quantity to its coordinate and back. The roughness axis is the square root of alpha, and the
-/// azimuth axis is the absolute cosine of wo's azimuth.
+/// Each axis, from a quantity to its coordinate and back. The roughness axis is the square root of alpha.
 namespace axis {
 
 MOTU_FN Float of_cosine(Float cosine) { return safe_sqrt(cosine); }
 MOTU_FN Float cosine_at(Float x) { return sqr(x); }
+
+/// The azimuth has the cosine's axis too.
+MOTU_FN Float of_azimuth(const Vec3& w) { return of_cosine(sqrt(share(sqr(w.x), sqr(w.y)))); }
 
 /// The fourth root of the head-on reflectance, for `lowest_eta` and `highest_eta`.
 constexpr float first_eta = 0.022355f, last_eta = 0.904534f;
@@ -84,7 +86,7 @@ class SpecularAlbedos {
         isotropic_(isotropic) {
     if (isotropic) return;
     aspect_ = axis::of_aspect(aspect);
-    azimuth_ = sqrt(share(sqr(surface.wo().x), sqr(surface.wo().y)));
+    azimuth_ = axis::of_azimuth(surface.wo());
   }
 
   MOTU_FN Float mirror(Mask active) const {
@@ -95,24 +97,25 @@ class SpecularAlbedos {
     return select(rough, min(albedo, 1.f), 1.f);
   }
 
-  /// `eta` is above 1, and `side` is 1 for light that arrives from the higher index.
+  /// `eta` is above 1, and `side` is 1 for light that arrives from the higher index. The aspect must be 1 there.
   MOTU_FN Float reflected(int side, Float eta, Mask active) const {
-    return dielectric(tables_.isotropic.reflected[side], tables_.anisotropic.reflected[side], eta, active,
+    return dielectric(tables_.isotropic.reflected[side], tables_.anisotropic.reflected[0], side, eta, active,
                       fresnel_dielectric(surface_.wo().z, side == 0 ? eta : 1.f / eta));
   }
   MOTU_FN Float scattered(int side, Float eta, Mask active) const {
-    return dielectric(tables_.isotropic.scattered[side], tables_.anisotropic.scattered[side], eta, active, 1.f);
+    return dielectric(tables_.isotropic.scattered[side], tables_.anisotropic.scattered[0], side, eta, active, 1.f);
   }
 
  private:
   template <class Base, class Difference>
-  MOTU_FN Float dielectric(const Base& base, const Difference& difference, Float eta, Mask active,
+  MOTU_FN Float dielectric(const Base& base, const Difference& difference, int side, Float eta, Mask active,
                            Float if_smooth) const {
     const Mask rough = active & !surface_.smooth();
     if (none(rough)) return if_smooth;
     const Float index = axis::of_eta(eta);
     Float albedo = interpolate(base, {cosine_, roughness_, index}, rough);
-    if (!isotropic_) albedo += interpolate(difference, {cosine_, roughness_, aspect_, azimuth_, index}, rough);
+    if (!isotropic_ && side == 0)
+      albedo += interpolate(difference, {cosine_, roughness_, aspect_, azimuth_, index}, rough);
     return select(rough, saturate(albedo), if_smooth);
   }
 

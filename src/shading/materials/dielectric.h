@@ -10,11 +10,12 @@ class DielectricBsdf {
       : view_(wo),
         reflectance_(in.color(slot::color, unbounded)),
         transmittance_(in.color(slot::second_color, unbounded)) {
-    const Float eta = in.scalar(slot::eta, 1 / unbounded, unbounded);
+    const Float eta = in.scalar(slot::eta, 1 / highest_glass_eta, highest_glass_eta);
     eta_ = select(view_.from_behind(), 1.f / eta, eta);
     // Between equal indices, no facet bends light.
     const Mask matched = max(eta, 1.f / eta) < lowest_eta;
-    surface_ = Microsurface(in.shader.distribution, select(matched, Vec2{0.f, 0.f}, read_alpha(in)), view_.wo);
+    surface_ = Microsurface(in.shader.distribution, select(matched, Vec2{0.f, 0.f}, read_alpha(in)), view_.wo,
+                            Scattering::reflection_and_refraction);
   }
 
   MOTU_FN BsdfValue evaluate(const Vec3& wi, Mask active) const {
@@ -49,7 +50,7 @@ class DielectricBsdf {
   MOTU_FN BsdfValue along(const FacetPath& path, Mask reflects) const {
     const Float fresnel = fresnel_dielectric(path.cosine, eta_), chance = reflect_chance(fresnel);
     const Color color = select(reflects, reflectance_ * fresnel, transmittance_ * ((1.f - fresnel) / sqr(eta_)));
-    return {color * (path.pdf * path.unmasked), path.pdf * select(reflects, chance, 1.f - chance)};
+    return {color * (path.pdf * path.weight), path.pdf * select(reflects, chance, 1.f - chance)};
   }
 
   View view_;

@@ -85,10 +85,10 @@ class Conductor {
   }
 
   MOTU_FN Color specular(const Microsurface& /*surface*/, const FacetPath& path, Float /*cos_i*/) const {
-    if (constant_) return k_ * path.unmasked;
+    if (constant_) return k_ * path.weight;
     return Color{fresnel_conductor(path.cosine, eta_.x, k_.x), fresnel_conductor(path.cosine, eta_.y, k_.y),
                  fresnel_conductor(path.cosine, eta_.z, k_.z)} *
-           path.unmasked;
+           path.weight;
   }
 
  private:
@@ -123,7 +123,7 @@ class Plastic {
   }
 
   MOTU_FN Color specular(const Microsurface& /*surface*/, const FacetPath& path, Float /*cos_i*/) const {
-    return specular_ * (fresnel_dielectric(path.cosine, eta_) * path.unmasked);
+    return specular_ * (fresnel_dielectric(path.cosine, eta_) * path.weight);
   }
   MOTU_FN Color base(Float /*cos_i*/, Mask /*active*/) const { return diffuse_; }
 
@@ -153,7 +153,7 @@ class Substrate {
   }
 
   MOTU_FN Color specular(const Microsurface& surface, const FacetPath& path, Float cos_i) const {
-    const Float rough = surface.visible_area() * cos_i / (path.cosine * max(cos_i, surface.wo().z));
+    const Float rough = surface.sampled_area() * cos_i / (path.cosine * max(cos_i, surface.wo().z));
     return fresnel_schlick(path.cosine, specular_) * select(present_, select(surface.smooth(), 1.f, rough), 0.f);
   }
   MOTU_FN Color base(Float cos_i, Mask /*active*/) const { return base_albedo_ * (28.f / 23 * passing(cos_i)); }
@@ -183,10 +183,11 @@ class CoatedDiffuse {
         thickness_(in.scalar(slot::thickness, 0, unbounded)),
         roughness_axis_(select(surface.smooth(), 0.f, sqrt(surface.mean_alpha()))),
         eta_axis_(axis::of_eta(eta_)),
+        thickness_axis_(axis::of_thickness(thickness_)),
         smooth_(surface.smooth()) {
     const Color reflectance = in.color(slot::color), one = splat(1.f);
-    const Color again = reflectance * interpolate(coat_->returning,
-                                                  {axis::of_thickness(thickness_), roughness_axis_, eta_axis_}, active);
+    const Color again =
+        reflectance * interpolate(coat_->returning, {thickness_axis_, roughness_axis_, eta_axis_}, active);
     // The walk's default depth of 10 reaches the base five times.
     const Color bounces = reflectance * (one + again * (one + again * (one + again * (one + again))));
     base_ = bounces * (crossing(view.wo.z, active) / sqr(eta_));
@@ -197,7 +198,7 @@ class CoatedDiffuse {
   }
 
   MOTU_FN Color specular(const Microsurface& /*surface*/, const FacetPath& path, Float /*cos_i*/) const {
-    return splat(fresnel_dielectric(path.cosine, eta_) * path.unmasked);
+    return splat(fresnel_dielectric(path.cosine, eta_) * path.weight);
   }
   MOTU_FN Color base(Float cos_i, Mask active) const { return base_ * crossing(cos_i, active); }
 
@@ -212,16 +213,17 @@ class CoatedDiffuse {
       inside = scaled_refracted_cosine(cosine, eta_) / eta_;
     }
     if (const Mask rough = active & !smooth_; any(rough)) {
-      const Float at[] = {axis::of_cosine(cosine), roughness_axis_, eta_axis_};
-      entering = select(rough, interpolate(coat_->entering, at, rough), entering);
-      inside = select(rough, interpolate(coat_->inside_cosine, at, rough), inside);
+      const Float x = axis::of_cosine(cosine);
+      entering = select(rough, interpolate(coat_->entering, {x, roughness_axis_, eta_axis_}, rough), entering);
+      inside = select(rough, interpolate(coat_->inside_cosine, {x, roughness_axis_, eta_axis_, thickness_axis_}, rough),
+                      inside);
     }
     return entering * exp(-min(thickness_ / max(inside, 1e-6f), 40.f));
   }
 
   const AlbedoTables::Coat* coat_;
   Color base_;
-  Float eta_, thickness_, roughness_axis_, eta_axis_;
+  Float eta_, thickness_, roughness_axis_, eta_axis_, thickness_axis_;
   Mask smooth_;
 };
 

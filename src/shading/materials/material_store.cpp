@@ -48,7 +48,7 @@ class Packer {
     shader.type = MaterialType::dielectric;
     color(slot::color, "reflectance", m.reflectance);
     color(slot::second_color, "transmittance", m.transmittance);
-    scalar(slot::eta, "eta", m.eta, 1 / unbounded, unbounded);
+    scalar(slot::eta, "eta", m.eta, 1 / highest_glass_eta, highest_glass_eta);
     roughness(m.roughness);
   }
 

@@ -25,12 +25,19 @@ class PrincipledBsdf {
         has_sheet_(in.shader.uses(slot::specular_transmission) && in.shader.thin),
         has_sheen_(in.shader.uses(slot::sheen)),
         has_flatness_(in.shader.uses(slot::flatness)) {
-    const Float aspect = in.shader.isotropic ? Float(1.f) : sqrt(1.f - 0.9f * in.scalar(slot::anisotropic));
-    surface_ = Microsurface(FacetDistribution::ggx, principled_alpha(roughness_, aspect), view_.wo);
+    const Float eta = in.scalar(slot::eta, 1 / highest_eta, highest_eta);
+    eta_ = max(max(eta, 1.f / eta), lowest_eta);
+    const Mask leaving =
+        (view_.from_behind() ^ (eta < 1.f)) & has_glass_ & (in.scalar(slot::specular_transmission) > 0.f);
+    // Glass is isotropic from within: total reflection in grooves gives an albedo too ragged for a table to correct.
+    const Float aspect =
+        in.shader.isotropic ? Float(1.f) : select(leaving, 1.f, sqrt(1.f - 0.9f * in.scalar(slot::anisotropic)));
+    surface_ = Microsurface(FacetDistribution::ggx, principled_alpha(roughness_, aspect), view_.wo,
+                            has_glass_ ? Scattering::reflection_and_refraction : Scattering::reflection);
     const SpecularAlbedos albedos(tables, surface_, roughness_, aspect, in.shader.isotropic);
 
     const Float under_clearcoat = has_clearcoat_ ? add_clearcoat(tables, in, active) : Float(1.f);
-    Color light = add_specular(albedos, in, under_clearcoat, active);
+    Color light = add_specular(albedos, in, leaving, under_clearcoat, active);
     if (has_sheet_) light = add_sheet(tables, in, aspect, light, active);
     add_diffuse(tables, in, light, active);
     chance_.normalize();
@@ -140,10 +147,8 @@ class PrincipledBsdf {
     return 1.f - chance_.clearcoat;
   }
 
-  MOTU_FN Color add_specular(const SpecularAlbedos& albedos, const Inputs& in, Float light, Mask active) {
+  MOTU_FN Color add_specular(const SpecularAlbedos& albedos, const Inputs& in, Mask leaving, Float light, Mask active) {
     const Color one = splat(1.f);
-    const Float eta = in.scalar(slot::eta, 1 / highest_eta, highest_eta);
-    eta_ = max(max(eta, 1.f / eta), lowest_eta);
     const Float head_on = sqr((eta_ - 1.f) / (eta_ + 1.f));
     const Color tinted_head_on = min(tint(in.scalar(slot::specular_tint)) * head_on, one);
     passing_ = (one - tinted_head_on) / (1.f - head_on);
@@ -152,7 +157,7 @@ class PrincipledBsdf {
     Float dielectric = light - metal;
     if (has_glass_) {
       const Float glass_share = dielectric * in.scalar(slot::specular_transmission);
-      add_glass(albedos, view_.from_behind() ^ (eta < 1.f), glass_share, active);
+      add_glass(albedos, leaving, glass_share, active);
       dielectric -= glass_share;
     }
 
@@ -228,17 +233,17 @@ class PrincipledBsdf {
       color += facet.reflected * glass_scale_;
       chance += chance_.glass * facet.reflect_chance;
     }
-    return {color * (path.pdf * path.unmasked), chance * path.pdf};
+    return {color * (path.pdf * path.weight), chance * path.pdf};
   }
 
   MOTU_FN BsdfValue facet_refraction(const FacetPath& path) const {
     const GlassFacet facet = glass(path.cosine);
-    return {facet.refracted * (glass_scale_ * path.pdf * path.unmasked / sqr(glass_eta_)),
+    return {facet.refracted * (glass_scale_ * path.pdf * path.weight / sqr(glass_eta_)),
             chance_.glass * (1.f - facet.reflect_chance) * path.pdf};
   }
 
   MOTU_FN BsdfValue through_sheet(const FacetPath& path) const {
-    return {sheet_scale_ * (path.pdf * path.unmasked), chance_.sheet * path.pdf};
+    return {sheet_scale_ * (path.pdf * path.weight), chance_.sheet * path.pdf};
   }
 
   MOTU_FN BsdfValue reflection(const Vec3& wi) const {

@@ -9,6 +9,8 @@ constexpr float smooth_alpha = 1e-3f;
 
 /// The relative indices of refraction that the albedo tables cover, along with their reciprocals.
 constexpr float lowest_eta = 1.001f, highest_eta = 10;
+/// Glass needs no table. Past this, a refracted direction loses its precision.
+constexpr float highest_glass_eta = 100;
 
 MOTU_FN Float alpha_from_roughness(RoughnessMapping mapping, Float roughness) {
   if (mapping == RoughnessMapping::alpha) return roughness;

@@ -7,12 +7,13 @@ namespace motu::inline MOTU_TARGET {
 
 constexpr float inv_sqrt_pi = 0.5641895835f;
 
-/// The view plus a uniform point of a spherical cap (Dupuy and Benyoub 2023).
-MOTU_FN Vec3 sample_visible_ggx(const Vec3& view, const Vec2& u) {
+/// The view plus a uniform point of a spherical cap (Dupuy and Benyoub 2023). The cap reaches down to
+/// z = -depth * view.z, so a `depth` of 1 gives every visible normal.
+MOTU_FN Vec3 sample_visible_ggx(const Vec3& view, Float depth, const Vec2& u) {
   const Vec2 disk = sample_disk(u);
-  const Float height = 1.f + view.z, drop = (sqr(disk.x) + sqr(disk.y)) * height;
+  const Float height = 1.f + depth * view.z, drop = (sqr(disk.x) + sqr(disk.y)) * height;
   const Float scale = safe_sqrt(height * (2.f - drop));
-  return {view.x + disk.x * scale, view.y + disk.y * scale, max(height - drop, 1e-7f)};
+  return {view.x + disk.x * scale, view.y + disk.y * scale, max(1.f + view.z - drop, 1e-7f)};
 }
 
 MOTU_FN Float gaussian(Float x) { return exp(-min(sqr(x), 80.f)); }

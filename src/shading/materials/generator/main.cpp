@@ -81,12 +81,12 @@ struct Bounce {
 
 Bounce reflect(const Microsurface& surface, const Vec3& normal) {
   const Vec3 wi = surface.reflect(normal);
-  return {wi, wi.z > 0 ? surface.unmasked(wi) : 0};
+  return {wi, wi.z > 0 ? surface.weight(wi) : 0};
 }
 
 Bounce refract(const Microsurface& surface, const Vec3& normal, float eta) {
   const Vec3 wi = surface.refract(normal, eta);
-  return {wi, wi.z < 0 ? surface.unmasked(wi) : 0};
+  return {wi, wi.z < 0 ? surface.weight(wi) : 0};
 }
 
 struct SpecularSums {
@@ -94,7 +94,8 @@ struct SpecularSums {
 };
 
 SpecularSums integrate_specular(const Rule& rule, const Vec3& wo, float roughness, float aspect, float eta) {
-  const Microsurface surface(FacetDistribution::ggx, principled_alpha(roughness, aspect), wo);
+  const Microsurface surface(FacetDistribution::ggx, principled_alpha(roughness, aspect), wo,
+                             Scattering::reflection_and_refraction);
   const bool smooth = surface.smooth();
   SpecularSums sums;
   for (const Node& node : rule) {
@@ -113,7 +114,7 @@ SpecularSums integrate_specular(const Rule& rule, const Vec3& wo, float roughnes
 }
 
 void fill_dielectric(auto& tables, const std::vector<SpecularSums>& sums) {
-  for (int side = 0; side < 2; ++side) {
+  for (std::size_t side = 0; side < std::size(tables.reflected); ++side) {
     fill(tables.reflected[side], sums, [&](const SpecularSums& s) { return s.reflected[side]; });
     fill(tables.scattered[side], sums, [&](const SpecularSums& s) { return s.scattered[side]; });
   }
@@ -127,10 +128,8 @@ std::vector<SpecularSums> less_isotropic(const Grid<Cosines, Roughnesses, Aspect
   for (int i = static_cast<int>(sums.size()) - 1; i >= 0; --i) {
     const SpecularSums isotropic = sums[i - i / stride % Aspects * stride];
     sums[i].mirror -= isotropic.mirror;
-    for (int side = 0; side < 2; ++side) {
-      sums[i].reflected[side] -= isotropic.reflected[side];
-      sums[i].scattered[side] -= isotropic.scattered[side];
-    }
+    sums[i].reflected[0] -= isotropic.reflected[0];
+    sums[i].scattered[0] -= isotropic.scattered[0];
   }
   return sums;
 }
@@ -141,8 +140,8 @@ void fill_specular(AlbedoTables& tables) {
     return integrate_specular(rule, direction(axis::cosine_at(cosine)), roughness, 1, axis::eta_at(eta));
   };
   const auto anisotropic = [&](const auto& x, float eta) {
-    return integrate_specular(coarse, direction(axis::cosine_at(x[0]), x[3]), x[1], axis::aspect_at(x[2]),
-                              axis::eta_at(eta));
+    return integrate_specular(coarse, direction(axis::cosine_at(x[0]), axis::cosine_at(x[3])), x[1],
+                              axis::aspect_at(x[2]), axis::eta_at(eta));
   };
   auto& base = tables.isotropic;
   fill(base.mirror, at_knots(base.mirror, [&](auto x) { return isotropic(fine, x[0], x[1], 0).mirror; }));
@@ -157,30 +156,35 @@ void fill_specular(AlbedoTables& tables) {
 
 void fill_entering(AlbedoTables::Coat& coat, FacetDistribution distribution) {
   struct Sums {
-    float light = 0, path_length = 0;
+    double entering = 0, arriving = 0;
   };
   const Rule rule = fibonacci_rule(144, 89);
-  const auto sums = at_knots(coat.entering, [&](auto x) {
-    const Microsurface surface(distribution, {sqr(x[1]), sqr(x[1])}, direction(axis::cosine_at(x[0])));
+  const auto integrate = [&](const auto& x, double thickness) {
+    const Microsurface surface(distribution, {sqr(x[1]), sqr(x[1])}, direction(axis::cosine_at(x[0])),
+                               Scattering::reflection_and_refraction);
     const float eta = axis::eta_at(x[2]);
-    Sums sum;
+    Sums sums;
     for (const Node& node : rule) {
       const Vec3 normal = surface.sample_normal(node.u, true);
       const Bounce inside = refract(surface, normal, eta);
       const float light = node.weight * inside.kept * (1 - fresnel_dielectric(surface.cosine_to(normal), eta));
-      sum.light += light;
-      sum.path_length += light / std::max(-inside.wi.z, 1e-6f);
+      sums.entering += light;
+      sums.arriving += light * std::exp(-thickness / std::abs(inside.wi.z));
     }
-    return sum;
-  });
-  fill(coat.entering, sums, &Sums::light);
-  fill(coat.inside_cosine, sums, [](const Sums& s) { return s.light / s.path_length; });
+    return sums;
+  };
+  fill(coat.entering, at_knots(coat.entering, [&](auto x) { return static_cast<float>(integrate(x, 0).entering); }));
+  fill(coat.inside_cosine, at_knots(coat.inside_cosine, [&](auto x) {
+         const double thickness = clamp(axis::thickness_at(x[3]), 1e-3f, 20.f);
+         const Sums sums = integrate(x, thickness);
+         return static_cast<float>(thickness / std::log(sums.entering / sums.arriving));
+       }));
 }
 
 /// One set of paths up to the coat and back serves every thickness.
 template <int Thicknesses, int... Rest>
 void fill_returning(Grid<Thicknesses, Rest...>& grid, FacetDistribution distribution) {
-  const Rule rule = fibonacci_rule(2584, 1597);
+  const Rule rule = fibonacci_rule(6765, 4181);
   const auto rows = at_knots(Grid<Rest...>{}, [&](auto x) {
     std::array<float, Thicknesses> row{};
     double cosine_squared = 0.5;

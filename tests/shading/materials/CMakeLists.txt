@@ -1,0 +1,1 @@
+motu_test(materials motu_materials)
