@@ -61,8 +61,17 @@ void append_quantiles(const Filter& filter, double radius, std::vector<float>& q
     const auto end = std::lower_bound(sums.begin() + 1, sums.end(), sum);
     return step * (static_cast<double>(end - sums.begin()) - (sum < *end ? (*end - sum) / (*end - end[-1]) : 0));
   };
-  for (int bin = 0; bin < FilterTable::bins; ++bin)
-    quantiles.push_back(static_cast<float>(std::copysign(quantile(bin), profile(filter, quantile(bin + 0.5), radius))));
+  const auto is_negative = [&](double x) { return profile(filter, x, radius) < 0; };
+  for (int bin = 0; bin < FilterTable::bins; ++bin) {
+    const bool negative = is_negative(quantile(bin + 0.5));
+    double start = quantile(bin);
+    if (bin > 0 && negative != std::signbit(quantiles.back())) {
+      // A bin has one sign, so it must start where its lobe does.
+      start = quantile(bin - 0.5);
+      while (is_negative(start) != negative && start < quantile(bin + 0.5)) start += step;
+    }
+    quantiles.push_back(static_cast<float>(negative ? -start : start));
+  }
   // The last bin is filled evenly, so it ends where that gives the filter's tail its true median.
   const double last_start = quantile(FilterTable::bins - 1), last_median = quantile(FilterTable::bins - 0.5);
   quantiles.push_back(static_cast<float>(std::min(2 * last_median - last_start, radius)));

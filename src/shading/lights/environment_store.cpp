@@ -213,8 +213,8 @@ void EnvironmentStore::finish() {
   std::vector<double> excess(maps_.size());
   for (std::size_t i = 0; i < maps_.size(); ++i) {
     // Up to twice the mean, which is what a uniform sky over black ground has, BSDF rays do well. What stands out above
-    // that earns a shadow ray once it would add about as much variance as partial shadow does anyway.
-    constexpr double tolerated_variance = 1;
+    // that earns a shadow ray once sampling it would more than halve the variance (see docs/lights.md).
+    constexpr double tolerated_variance = 0.25;
     if (!(grids[i].moment_above(means[i] + sky_mean, 2) > tolerated_variance * sky_mean * sky_mean)) continue;
     // MIS compensation (Karlik et al. 2019): sample only what exceeds the mean.
     excess[i] = grids[i].moment_above(means[i], 1);

@@ -22,7 +22,8 @@ MOTU_FN Float cluster_importance(const RecordReader<LightNode>& node, const Rece
   const Float emitter_cos = (dot(abs(axis), half) - dot(axis, to_centre)) * per_farthest + byte(24);
   const Float receiver_cos = (dot(abs(receiver.normal), half) + dot(receiver.normal, to_centre)) * per_farthest +
                              select(dot(receiver.normal, receiver.normal) == 0.f, 1.f, 0.f);
-  const Float distance2 = max(dot(to_centre, to_centre) + 0.25f * dot(half, half), 1e-30f);
+  // Some of the cluster's size keeps it from starving its sibling when the receiver is near its centre.
+  const Float distance2 = max(dot(to_centre, to_centre) + (1.f / 32) * dot(half, half), 1e-30f);
   const Float importance = as_float(z_power << 16) * min(emitter_cos, 127.f) * receiver_cos / distance2;
   return select((emitter_cos > 0.f) & (receiver_cos > 0.f), importance, 0.f);
 }

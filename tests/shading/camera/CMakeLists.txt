@@ -1,0 +1,1 @@
+motu_test(camera motu_camera)

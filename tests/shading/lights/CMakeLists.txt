@@ -1,0 +1,1 @@
+motu_test(lights motu_lights)

@@ -1,0 +1,173 @@
+#include <gmock/gmock.h>
+#include <tbb/task_arena.h>
+
+#include <cstring>
+
+#include "lamps.h"
+#include "motu/error.h"
+
+namespace motu::testing {
+namespace {
+
+constexpr Vec3d origin{0, 0, 0}, up{0, 0, 1};
+
+Vec3d in_cube(Rng& rng, double reach) { return Vec3d{rng.in(-1, 1), rng.in(-1, 1), rng.in(-1, 1)} * reach; }
+
+TEST(PointLight, FallsOffWithTheSquareEvenFarFromTheOrigin) {
+  const Vec3d place{1e5 + 0.123, 2e5, -1e5};
+  LightStore store;
+  store.add(PointLight{place + Vec3d{0.003, 0, 0.004}, {1, 2, 3}});
+  store.finish();
+  Rng rng(1);
+  const LightSample light = draw(store.table(), LightGroup::local, receiver_at(place, up), rng);
+  ASSERT_TRUE(light.valid);
+  EXPECT_LT(length(light.direction - Vec3{0.6f, 0, 0.8f}), 1e-6f);
+  EXPECT_NEAR(light.distance, 0.005, 1e-8);
+  EXPECT_NEAR(light.value.y, 2 / (0.005 * 0.005), 0.1);
+  EXPECT_EQ(light.pdf, infinity);
+  EXPECT_FALSE(draw(store.table(), LightGroup::local, receiver_at(place + Vec3d{0.003, 0, 0.004}, up), rng).valid);
+}
+
+TEST(DistantLight, SeveralGreyOnesAddUpWithoutNoise) {
+  LightStore store;
+  store.add(DistantLight{{0, 0, -1}, {9, 9, 9}});
+  store.add(DistantLight{{0, 3, 4}, {5, 5, 5}});
+  store.add(DistantLight{{0, 0, 1e-9}, {2, 2, 2}});
+  store.finish();
+  EXPECT_TRUE(matches(irradiance(store.table(), LightGroup::distant, receiver_at(origin, up)), 6, 1e-4));
+  Rng rng(1);
+  RunningMean from_below;
+  for (int i = 0; i < 10'000; ++i) {
+    const LightSample light = draw(store.table(), LightGroup::distant, receiver_at(origin, {}), rng);
+    ASSERT_TRUE(light.valid && light.pdf == infinity && light.distance == infinity);
+    from_below.add(light.direction.z < 0 ? light.value.x : 0);
+  }
+  EXPECT_TRUE(matches(from_below, 9, 0.05));
+}
+
+TEST(LightStore, HiddenShapesLightWithoutBsdfRays) {
+  LightStore store;
+  store.add_sphere(store.add_emitter({{3, 3, 3}}), ball({0, 0, 2}, 1), false, false);
+  store.finish();
+  const BsdfRay finds_nothing = [](const Vec3&, float) { return 0; };
+  EXPECT_TRUE(
+      matches(irradiance(store.table(), LightGroup::local, receiver_at(origin, up), finds_nothing), 3 * pi / 4));
+}
+
+TEST(LightStore, EmittersHaveSides) {
+  LightStore store;
+  const int one = store.add_emitter({{1, 2, 3}}), both = store.add_emitter({{4, 5, 6}, true});
+  store.finish();
+  EXPECT_EQ(emitted(store.table(), one, true, true), (Color{1, 2, 3}));
+  EXPECT_EQ(emitted(store.table(), one, false, true), splat(0));
+  EXPECT_EQ(emitted(store.table(), both, false, true), (Color{4, 5, 6}));
+  EXPECT_EQ(emitted(store.table(), -1, true, false), splat(0));
+}
+
+TEST(LightStore, UnusableShapesKeepTheirIndexAndAreNeverSampled) {
+  LightStore store;
+  const int emitter = store.add_emitter({});
+  EXPECT_EQ(store.add_triangle(emitter, up, up, up, true), 0);
+  EXPECT_EQ(store.add_triangle(emitter, up, {NAN, 0, 0}, {1, 0, 0}, true), 1);
+  EXPECT_EQ(store.add_triangle(emitter, up, {1e200, 0, 0}, {0, 1, 0}, true), 2);
+  EXPECT_EQ(store.add_sphere(emitter, Transform::scale({1, 0, 1}), false, true), 3);
+  EXPECT_EQ(store.add_sphere(store.add_emitter({{0, 0, 0}}), ball(up, 0.5), false, true), 4);
+  store.finish();
+  const LightTable lights = store.table();
+  EXPECT_THAT(lights.samples, ::testing::Each(false));
+  EXPECT_FALSE(lights.has_environment);
+  for (int light = 0; light < 5; ++light)
+    EXPECT_EQ(local_light_pdf(lights, light, receiver_at(origin, up), {0, 0, 1}, 1, true), 0);
+}
+
+TEST(LightStore, RefusesBadValuesAndAddsNothing) {
+  LightStore store;
+  EXPECT_THAT([&] { store.add(PointLight{.intensity = {1, -2, 1}}); },
+              ::testing::ThrowsMessage<Error>(::testing::HasSubstr("intensity is [1 -2 1]")));
+  EXPECT_THROW(store.add(PointLight{{NAN, 0, 0}}), Error);
+  EXPECT_THROW(store.add(DistantLight{origin}), Error);
+  EXPECT_THROW(store.add(EnvironmentLight{{infinity, 1, 1}}), Error);
+  EXPECT_THROW(store.add(EnvironmentLight{.map = std::make_shared<Image>()}), Error);
+  EXPECT_THROW(store.add(EnvironmentLight{.map = std::make_shared<Image>(4, 4, 3)}), Error);
+  EXPECT_THROW(store.add_emitter({{NAN, 0, 0}}), Error);
+  EXPECT_EQ(store.size(), 0u);
+  EXPECT_EQ(store.bytes(), 0u);
+}
+
+/// Small one-sided triangles that face every way, through a cube of side 200.
+std::vector<Corners> confetti(int count) {
+  Rng rng(8);
+  std::vector<Corners> triangles;
+  for (int i = 0; i < count; ++i) {
+    const Vec3d centre = in_cube(rng, 100);
+    triangles.push_back({centre, centre + in_cube(rng, 0.1), centre + in_cube(rng, 0.1)});
+  }
+  return triangles;
+}
+
+TEST(LightTree, ChoosesAsItsProbabilitiesSayAndLeavesOutNoLightThatShines) {
+  const std::vector<Corners> triangles = confetti(300);
+  Lamps lamps;
+  for (const Corners& corners : triangles) lamps.add(corners, false);
+  const LightTable& lights = lamps.finish();
+  Rng rng(9);
+  for (int trial = 0; trial < 6; ++trial) {
+    const Vec3d position = in_cube(rng, 120), normal = trial == 0 ? origin : normalize(in_cube(rng, 1) - position);
+    const Receiver receiver = receiver_at(position, normal);
+    constexpr int samples = 20'000;
+    std::vector<int> counts(triangles.size());
+    for (int i = 0; i < samples; ++i) {
+      const LightChoice choice = choose_local_light(lights.tree, receiver, rng.next(), i, true);
+      if (choice.probability == 0) continue;
+      ++counts.at(choice.index);
+      const float again = leaf_probability(lights.tree, lights.local[choice.index].node, receiver, true);
+      ASSERT_NEAR(choice.probability, again, 1e-5 * again);
+    }
+    double statistic = 0;
+    for (std::size_t i = 0; i < triangles.size(); ++i) {
+      const auto& [a, b, c] = triangles[i];
+      const double expected = samples * leaf_probability(lights.tree, lights.local[i].node, receiver, true);
+      const bool shines = dot(cross(b - a, c - a), position - a) > 0 && dot(normal, a - position) >= 0;
+      ASSERT_TRUE(expected > 0 || !shines);
+      statistic += std::pow(counts[i] - expected, 2) / std::max(expected, 5.0);
+    }
+    EXPECT_LT(statistic, 431);  // With 300 degrees of freedom, a false alarm once in a million.
+  }
+}
+
+TEST(LightTree, FindsTheLampsThatMatterAmongTenThousand) {
+  LightStore store;
+  double expected = 0;
+  for (int i = 0; i < 10'000; ++i) {
+    const int column = i % 100, row = i / 100;
+    const Vec3d place{column - 30.3, row - 60.7, 2};
+    store.add(PointLight{place});
+    expected += place.z / std::pow(length(place), 3);
+  }
+  store.finish();
+  // Choosing uniformly would leave an uncertainty of about 30%.
+  EXPECT_TRUE(matches(irradiance(store.table(), LightGroup::local, receiver_at(origin, up)), expected, 0.04));
+}
+
+TEST(LightTree, CopesWithCoincidentAndExponentiallySpacedLamps) {
+  LightStore store;
+  for (int i = 0; i < 1000; ++i) store.add(PointLight{up, {1e-3f, 1e-3f, 1e-3f}});
+  for (int i = 1; i < 400; ++i) store.add(PointLight{up * std::pow(1.1, i)});
+  store.finish();
+  EXPECT_TRUE(matches(irradiance(store.table(), LightGroup::local, receiver_at(origin, up)), 1 + 1 / (1.21 - 1)));
+
+  Rng rng(1);
+  EXPECT_FALSE(draw(store.table(), LightGroup::local, receiver_at({NAN, 0, 0}, up), rng).valid);
+}
+
+TEST(LightTree, DoesNotDependOnTheThreadCount) {
+  const auto build = [](Lamps& lamps, int threads) {
+    for (const Corners& corners : confetti(10'000)) lamps.add(corners, false);
+    return tbb::task_arena(threads).execute([&] { return lamps.finish().tree.nodes; });
+  };
+  Lamps one, two;
+  EXPECT_EQ(std::memcmp(build(one, 1), build(two, 2), 20'000 * sizeof(LightNode)), 0);
+}
+
+}  // namespace
+}  // namespace motu::testing
