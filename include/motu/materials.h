@@ -1,4 +1,5 @@
 // The closed set of materials. All but `PrincipledMaterial` keep pbrt's look, lost energy included.
+// docs/materials.md gives the range of each input.
 #pragma once
 #include <cstdint>
 #include <variant>
