@@ -1,0 +1,11 @@
+// Each returns the exit code, or throws.
+#pragma once
+#include "cli/options.h"
+
+namespace motu::cli {
+
+int run(const RenderCommand& command);
+int run(const InfoCommand& command);
+int run(const DemoCommand& command);
+
+}  // namespace motu::cli

@@ -1,0 +1,22 @@
+// Text for people. Anything may have come from a scene file, so all of it passes through `printable`.
+#pragma once
+#include <string>
+#include <string_view>
+
+namespace motu::cli {
+
+/// With escapes in place of control characters and of bytes that are not UTF-8.
+std::string printable(std::string_view text);
+
+/// One line on standard error.
+void say(std::string_view line);
+void say_error(std::string_view message);
+
+/// "1 file", "2 files".
+std::string counted(double count, std::string_view noun);
+/// "4.2 s", "3 min 05 s", "2 h 10 min".
+std::string duration_text(double seconds);
+/// "640 B", "1.5 GB".
+std::string bytes_text(double bytes);
+
+}  // namespace motu::cli

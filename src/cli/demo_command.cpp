@@ -1,0 +1,16 @@
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/progress.h"
+
+namespace motu::cli {
+
+int run(const DemoCommand& command) {
+  {
+    const Heartbeat heartbeat("writing");
+    write_demo(command.options, command.folder);
+  }
+  say("wrote " + (command.folder / "island.pbrt").string());
+  return 0;
+}
+
+}  // namespace motu::cli

@@ -1,0 +1,183 @@
+#include "cli/options.h"
+
+#include <CLI/CLI.hpp>
+
+#include <limits>
+
+#include "cli/numbers.h"
+#include "motu/error.h"
+#include "motu/render.h"
+
+namespace motu::cli {
+namespace {
+
+/// Adds an option whose one value `read` takes, or refuses by returning false.
+CLI::Option* add(CLI::App& command, const std::string& name, const char* value_name, const char* help,
+                 const char* expected, const std::function<bool(const std::string&)>& read) {
+  const auto checked = [=](const std::string& text) {
+    if (!read(text)) throw Error("{} is \"{}\"; expected {}", name, text, expected);
+  };
+  return command.add_option_function<std::string>(name, checked, help)->type_name(value_name);
+}
+
+template <class T>
+struct Range {
+  T lowest, highest;
+  const char* text;
+};
+
+constexpr int most = std::numeric_limits<int>::max();
+constexpr Range<std::uint32_t> seeds{0, 0xffffffff, "a whole number from 0 to 4294967295"};
+template <class T>
+constexpr Range<T> positive{std::numeric_limits<T>::min(), std::numeric_limits<T>::max(), "a number above 0"};
+
+template <class T, class Destination>
+void add_number(CLI::App& command, const std::string& name, const char* value_name, const char* help, Range<T> range,
+                Destination& destination) {
+  add(command, name, value_name, help, range.text, [range, &destination](const std::string& text) {
+    const std::vector<T> numbers = parse_numbers<T>(text);
+    if (numbers.size() != 1 || numbers[0] < range.lowest || numbers[0] > range.highest) return false;
+    destination = numbers[0];
+    return true;
+  });
+}
+
+void add_scene(CLI::App& command, std::string& scene) {
+  command.add_option("SCENE", scene, "A pbrt-v3 or pbrt-v4 file, or demo:S for the demo island at scale S")
+      ->required()
+      ->type_name("");
+  command.add_flag("--no-cache", "Read the scene from its own files");
+}
+
+void add_output_options(CLI::App& command, RenderCommand& render) {
+  command.option_defaults()->group("Output");
+  command.add_option("-o,--output", render.outputs, "An .exr, .pfm, .png or .jpg to write; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("FILE");
+  add_number(command, "--exposure", "STOPS", "Brighten PNG and JPEG output",
+             Range<float>{-100, 100, "stops from -100 to 100"}, render.view.exposure_stops);
+  command.add_flag("--transparent", render.overrides.transparent, "Give the backdrop an alpha of 0");
+  add(command, "--stats", "FILE", "Write times, counts and memory as JSON", "a file name",
+      [&](const std::string& text) { return !render.stats.emplace(text).empty(); });
+}
+
+void add_framing_options(CLI::App& command, Overrides& overrides) {
+  command.option_defaults()->group("Framing");
+  add(command, "--size", "WxH", "The picture's size in pixels", "WIDTHxHEIGHT, such as 1280x720",
+      [&](const std::string& text) {
+        const std::vector<int> n = parse_numbers<int>(text, 'x');
+        if (n.size() == 2 && n[0] > 0 && n[1] > 0) overrides.size = {n[0], n[1]};
+        return overrides.size.has_value();
+      });
+  add(command, "--crop", "X0,Y0,X1,Y1", "Render only these pixels, from the top left, ends excluded",
+      "X0,Y0,X1,Y1 in pixels, with 0 <= X0 < X1 and 0 <= Y0 < Y1", [&](const std::string& text) {
+        const std::vector<int> n = parse_numbers<int>(text);
+        if (n.size() == 4 && 0 <= n[0] && n[0] < n[2] && 0 <= n[1] && n[1] < n[3])
+          overrides.crop = {n[0], n[1], n[2], n[3]};
+        return overrides.crop.has_value();
+      });
+  add(command, "--camera", "NAME|FILE.json", "One of the scene's cameras, or a camera file", "a name or a .json file",
+      [&](const std::string& text) { return !overrides.camera.emplace(text).empty(); });
+  add(command, "--look-at", "X,Y,Z,X,Y,Z[,UP]", "The eye, its target, and which way is up (0,1,0)",
+      "6 or 9 numbers between commas: the eye, its target and, if not 0,1,0, up", [&](const std::string& text) {
+        std::vector<double> n = parse_numbers<double>(text);
+        if (n.size() == 6) n.insert(n.end(), {0, 1, 0});
+        if (n.size() == 9) overrides.look_at = {{n[0], n[1], n[2]}, {n[3], n[4], n[5]}, {n[6], n[7], n[8]}};
+        return overrides.look_at.has_value();
+      });
+  add_number(command, "--fov", "DEGREES", "The horizontal field of view",
+             Range<double>{std::nextafter(0., 1), std::nextafter(180., 0), "degrees above 0 and under 180"},
+             overrides.fov);
+}
+
+void add_sampling_options(CLI::App& command, Overrides& overrides) {
+  command.option_defaults()->group("Sampling");
+  add_number(command, "--spp", "N", "Samples for each pixel", Range<int>{1, most, "a whole number, 1 or more"},
+             overrides.samples_per_pixel);
+  add_number(command, "--time-limit", "SECONDS", "Stop after this long, or at --spp if that comes first",
+             positive<double>, overrides.time_limit);
+  add_number(command, "--max-depth", "N", "The most bounces of a path",
+             Range<int>{0, most, "a whole number, 0 or more"}, overrides.max_depth);
+  add_number(command, "--seed", "N", "Chooses the noise", seeds, overrides.seed);
+  add_number(command, "--clamp", "X", "Dim samples that are brighter than this", positive<float>, overrides.clamp);
+}
+
+void add_threads(CLI::App& command, std::optional<int>& threads) {
+  command.option_defaults()->group("Machine");
+  add_number(command, "--threads", "N", "By default, one for each core that may be used",
+             Range<int>{1, 4096, "a whole number from 1 to 4096"}, threads);
+}
+
+void add_device_options(CLI::App& command, Overrides& overrides) {
+  add(command, "--device", "cpu", "What to render on", "cpu", [](const std::string& text) { return text == "cpu"; });
+  add(command, "--target", "avx512|avx2|portable", "The instruction set; by default the best that this CPU has",
+      "avx512, avx2 or portable", [&](const std::string& text) {
+        for (const Target target : {Target::avx512, Target::avx2, Target::portable})
+          if (text == name_of(target)) overrides.target = target;
+        return overrides.target.has_value();
+      });
+}
+
+void add_strictness(CLI::App& command, Strictness& strictness) {
+  command.option_defaults()->group("Faults in the scene");
+  CLI::Option* keep_going = command.add_flag_callback(
+      "--keep-going", [&] { strictness = Strictness::keep_going; }, "Render despite missing files and features");
+  command.add_flag_callback(
+             "--strict", [&] { strictness = Strictness::strict; }, "Stop on fallbacks too")
+      ->excludes(keep_going);
+}
+
+}  // namespace
+
+std::optional<Invocation> parse_command_line(int argc, const char* const* argv) {
+  CLI::App app("A path tracer for very large scenes.", "motu");
+  app.set_version_flag("--version", "motu " MOTU_VERSION);
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(34);
+  app.get_formatter()->right_column_width(76);
+  app.footer("Try: motu render demo:0.01 -o island.png");
+  Invocation invocation;
+  const auto add_command = [&](const char* name, const char* help, const auto& command) -> CLI::App& {
+    return *app.add_subcommand(name, help)->footer("")->callback([&] { invocation.command = command; });
+  };
+
+  RenderCommand render;
+  CLI::App& render_app = add_command("render", "Render a scene. Options override the scene file.", render);
+  add_scene(render_app, render.scene);
+  add_output_options(render_app, render);
+  add_framing_options(render_app, render.overrides);
+  add_sampling_options(render_app, render.overrides);
+  add_threads(render_app, invocation.threads);
+  add_device_options(render_app, render.overrides);
+  add_strictness(render_app, render.strictness);
+
+  InfoCommand info;
+  CLI::App& info_app = add_command("info", "Describe a scene: its counts, cameras, memory and faults.", info);
+  add_scene(info_app, info.scene);
+  info_app.add_flag("--json", info.json, "Print JSON, with every object's name");
+  add_threads(info_app, invocation.threads);
+
+  DemoCommand demo;
+  CLI::App& demo_app = add_command("demo", "Write the demo island as DIR/island.pbrt.", demo);
+  demo_app.add_option("DIR", demo.folder, "The folder to write in")->required()->type_name("");
+  add_number(demo_app, "--scale", "S", "1 has the counts of the Moana Island; the default is 0.01", positive<double>,
+             demo.options.scale);
+  add_number(demo_app, "--seed", "N", "Chooses the island", seeds, demo.options.seed);
+  add(demo_app, "--format", "pbrt-v4", "The files' format", "pbrt-v4",
+      [](const std::string& text) { return text == "pbrt-v4"; });
+  add_threads(demo_app, invocation.threads);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return {};
+  } catch (const CLI::ParseError& error) {
+    const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
+    throw Error("{}; see \"motu {}--help\"", error.what(), command);
+  }
+  if (app.get_subcommands().empty()) throw Error("expected a command: render, info or demo; see \"motu --help\"");
+  return invocation;
+}
+
+}  // namespace motu::cli

@@ -1,0 +1,63 @@
+// What the command line asked for. An empty optional leaves the scene's own setting.
+#pragma once
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "motu/demo.h"
+#include "motu/image_io.h"
+#include "motu/settings.h"
+
+namespace motu::cli {
+
+struct LookAt {
+  Vec3d eye, target, up;
+};
+
+struct Overrides {
+  std::optional<Vector2<int>> size;
+  std::optional<PixelBox> crop;
+  std::optional<std::string> camera;
+  std::optional<LookAt> look_at;
+  std::optional<double> fov, time_limit;
+  std::optional<int> samples_per_pixel, max_depth;
+  std::optional<std::uint32_t> seed;
+  std::optional<float> clamp;
+  std::optional<Target> target;
+  bool transparent = false;
+};
+
+/// Which findings stop a render.
+enum class Strictness : std::uint8_t { keep_going, normal, strict };
+
+struct RenderCommand {
+  std::string scene;
+  Overrides overrides;
+  std::vector<std::filesystem::path> outputs;
+  std::optional<std::filesystem::path> stats;
+  ViewTransform view;
+  Strictness strictness = Strictness::normal;
+};
+
+struct InfoCommand {
+  std::string scene;
+  bool json = false;
+};
+
+struct DemoCommand {
+  std::filesystem::path folder;
+  DemoOptions options;
+};
+
+struct Invocation {
+  std::variant<RenderCommand, InfoCommand, DemoCommand> command;
+  std::optional<int> threads;
+};
+
+/// Nothing if the help or the version was asked for, and has been printed. Throws `Error` on bad usage.
+std::optional<Invocation> parse_command_line(int argc, const char* const* argv);
+
+}  // namespace motu::cli

@@ -1,0 +1,57 @@
+#include "cli/outputs.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "cli/console.h"
+#include "motu/files.h"
+
+namespace motu::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Neither need exist.
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code ignored;
+  const auto resolved = [&](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  };
+  return resolved(a) == resolved(b);
+}
+
+}  // namespace
+
+void check_outputs(const RenderCommand& command, const SceneSource& source) {
+  if (command.outputs.empty() && access(".", W_OK) != 0)
+    throw Error("cannot write in the current folder; name another place with -o");
+  for (const fs::path& output : command.outputs) check_writable(output);
+  if (!command.stats) return;
+
+  check_can_write_file(*command.stats);
+  std::vector<fs::path> taken = command.outputs;
+  taken.push_back(source.file());
+  taken.emplace_back(command.overrides.camera.value_or(""));
+  for (const fs::path& other : taken)
+    if (same_file(*command.stats, other))
+      throw Error("--stats would overwrite {}; expected a file of its own", other.string());
+}
+
+fs::path default_output(const std::string& requested, const SceneSource& source, Diagnostics& diagnostics) {
+  const std::string name = requested.substr(requested.find_last_of("/\\") + 1);
+  fs::path path = name.empty() || printable(name) != name ? source.stem() + ".exr" : name;
+  if (!is_picture_format(path)) path.replace_extension(".exr");
+  if (!requested.empty() && path != requested)
+    diagnostics.report(Finding::note, {source.file().string()},
+                       fmt::format("the scene calls its picture \"{}\"; writing {}", requested, path.string()));
+  if (image_was_read(path))
+    throw Error(Location{path.string()}, "the picture would overwrite this input of the scene; name another with -o");
+  check_writable(path);
+  return path;
+}
+
+fs::path partial_name(const fs::path& path) {
+  return fs::path(path).replace_extension(".partial" + path.extension().string());
+}
+
+}  // namespace motu::cli

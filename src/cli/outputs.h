@@ -1,0 +1,21 @@
+// Where a render's files go.
+#pragma once
+#include <filesystem>
+#include <string>
+
+#include "cli/options.h"
+#include "cli/scene_source.h"
+
+namespace motu::cli {
+
+/// Throws `Error` unless the files that the command names can be written, and none is also the scene or another's.
+void check_outputs(const RenderCommand& command, const SceneSource& source);
+
+/// The picture's file when there is no -o: always in the current folder, whatever path the scene has `requested`.
+/// Throws `Error` if it cannot be written, or is one of the images that the scene has read.
+std::filesystem::path default_output(const std::string& requested, const SceneSource& source, Diagnostics& diagnostics);
+
+/// NAME.partial.EXT.
+std::filesystem::path partial_name(const std::filesystem::path& path);
+
+}  // namespace motu::cli

@@ -1,0 +1,63 @@
+#include "cli/progress.h"
+
+#include <fmt/format.h>
+#include <indicators/progress_bar.hpp>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <iostream>
+
+#include "cli/console.h"
+#include "cli/process.h"
+
+namespace motu::cli {
+namespace {
+
+constexpr const char* clear_line = "\r\x1b[K";
+
+bool on_terminal() { return isatty(STDERR_FILENO) != 0; }
+double seconds_between_updates(bool terminal) { return terminal ? 0.1 : 3; }
+
+void beat(const std::stop_token& stop, const std::string& activity) {
+  const bool terminal = on_terminal();
+  const std::chrono::duration<double> period(seconds_between_updates(terminal));
+  const double started = seconds_since_start();
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any sleeper;
+  while (!sleeper.wait_for(lock, stop, period, [&] { return stop.stop_requested(); })) {
+    const std::string line = fmt::format("{}, {}", activity, duration_text(seconds_since_start() - started));
+    std::cerr << (terminal ? clear_line + line : line + '\n');
+  }
+  if (terminal) std::cerr << clear_line;
+}
+
+}  // namespace
+
+Heartbeat::Heartbeat(const std::string& activity) : thread_(beat, activity) {}
+
+RenderMeter::RenderMeter() : started_(seconds_since_start()), last_shown_(started_) {
+  namespace option = indicators::option;
+  if (on_terminal())
+    bar_ = std::make_unique<indicators::ProgressBar>(option::PrefixText{"rendering "}, option::BarWidth{36},
+                                                     option::Stream{std::cerr});
+}
+
+RenderMeter::~RenderMeter() {
+  if (bar_) std::cerr << clear_line;
+}
+
+void RenderMeter::update(double share) {
+  const double now = seconds_since_start();
+  if (now - last_shown_ < seconds_between_updates(bar_ != nullptr)) return;
+  last_shown_ = now;
+
+  const int percent = std::min(static_cast<int>(100 * share), 99);  // A full bar would end its line.
+  std::string text = fmt::format("{}%", percent);
+  if (share > 0) text += fmt::format(", {} left", duration_text((now - started_) * (1 - share) / share));
+  if (!bar_) return say("rendering, " + text);
+  bar_->set_option(indicators::option::PostfixText{fmt::format("{:24}", text)});
+  bar_->set_progress(percent);
+}
+
+}  // namespace motu::cli

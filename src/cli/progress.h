@@ -1,0 +1,38 @@
+// Signs of life on standard error: one line that is redrawn on a terminal, else a new line every few seconds.
+#pragma once
+#include <memory>
+#include <string>
+#include <thread>
+
+namespace indicators {
+class ProgressBar;
+}
+
+namespace motu::cli {
+
+/// While it lives, says how long an activity of unknown length has taken.
+class Heartbeat {
+ public:
+  explicit Heartbeat(const std::string& activity);
+
+ private:
+  std::jthread thread_;
+};
+
+/// Shows the share of a render that is done, and the time left.
+class RenderMeter {
+ public:
+  RenderMeter();
+  ~RenderMeter();
+  RenderMeter(const RenderMeter&) = delete;
+  RenderMeter& operator=(const RenderMeter&) = delete;
+
+  /// Cheap to call often.
+  void update(double share);
+
+ private:
+  std::unique_ptr<indicators::ProgressBar> bar_;  ///< Only on a terminal.
+  double started_, last_shown_;
+};
+
+}  // namespace motu::cli
