@@ -8,6 +8,12 @@
 #define MOTU_LANES 1
 #endif
 
+#ifdef __CUDACC__
+#define MOTU_UNROLL  // nvcc unrolls loops of a fixed length by itself.
+#else
+#define MOTU_UNROLL _Pragma("GCC unroll 32")
+#endif
+
 #if MOTU_LANES == 1
 #include "lanes/scalar.h"
 #else

@@ -1,0 +1,1 @@
+motu_library(bvh motu_base TBB::tbb)

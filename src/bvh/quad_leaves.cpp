@@ -1,0 +1,122 @@
+#include "bvh/quad_leaves.h"
+
+#include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
+
+#include <optional>
+
+#include "bvh/spatial_splits.h"
+#include "bvh/split.h"
+#include "bvh/tune.h"
+
+namespace motu {
+namespace {
+
+/// A leaf's header, with the mesh's quads and vertices that it stands for.
+struct Contents {
+  QuadLeaf header{};
+  std::array<std::uint32_t, QuadLeaf::max_quads> quads;
+  std::array<std::uint32_t, QuadLeaf::max_vertices> vertices;
+};
+
+/// The place of `value` among the first `count`, added if it is new; the array's size if there is no room.
+template <std::size_t size>
+std::size_t find_or_add(std::array<std::uint32_t, size>& values, std::size_t& count, std::uint32_t value) {
+  const auto place = static_cast<std::size_t>(std::find(values.begin(), values.begin() + count, value) - values.begin());
+  if (place == count && count < size) values[count++] = value;
+  return place;
+}
+
+/// None if the pieces do not fit in one leaf.
+std::optional<Contents> contents_of(const QuadMesh& mesh, std::span<const Item> pieces) {
+  if (pieces.size() > 2 * std::size_t{QuadLeaf::max_quads}) return {};
+  Contents leaf{};
+  std::size_t quad_count = 0, vertex_count = 0;
+  for (const Item& piece : pieces) {
+    if (find_or_add(leaf.quads, quad_count, piece.index) == QuadLeaf::max_quads) return {};
+  }
+  leaf.header.shape = std::min(mesh.quads[leaf.quads[0]].shape, QuadLeaf::mixed_shapes);
+  for (std::size_t i = 0; i < quad_count; ++i) {
+    const Quad& quad = mesh.quads[leaf.quads[i]];
+    for (int corner = 0; corner < 4; ++corner) {
+      const std::size_t vertex = find_or_add(leaf.vertices, vertex_count, quad.vertices[corner]);
+      if (vertex == QuadLeaf::max_vertices) return {};
+      leaf.header.corners[i] |= vertex << 4 * corner;
+    }
+    if (quad.shape != leaf.header.shape) leaf.header.shape = QuadLeaf::mixed_shapes;
+    leaf.header.has_normals |= mesh.shapes[quad.shape].has_normals;
+    leaf.header.has_uvs |= mesh.shapes[quad.shape].uvs == Shape::Uvs::stored;
+  }
+  leaf.header.quad_count = quad_count;
+  leaf.header.vertex_count = vertex_count;
+  return leaf;
+}
+
+}  // namespace
+
+QuadLeaves::QuadLeaves(const QuadMesh& mesh, std::size_t spare_quads)
+    : mesh_(mesh), pieces_(cut_slivers(mesh, spare_quads)) {
+  if (pieces_.empty()) return;
+  std::vector<std::uint8_t> starts_leaf(pieces_.size());
+  group(pieces_, 0, starts_leaf);
+  for (std::uint32_t i = 0; i < pieces_.size(); ++i) {
+    if (starts_leaf[i]) leaves_.push_back({.first_piece = i});
+    ++leaves_.back().piece_count;
+  }
+  tbb::parallel_for(std::size_t{0}, leaves_.size(), [&](std::size_t i) {
+    const QuadLeaf header = contents_of(mesh_, pieces_of(leaves_[i])).value().header;
+    leaves_[i].lines = header.lines();
+    leaves_[i].outside = std::max(0, header.attribute_words() - header.inside_words());
+  });
+  for (Leaf& leaf : leaves_) {
+    lines_ += leaf.lines;
+    outside_words_ += std::exchange(leaf.outside, outside_words_);
+  }
+}
+
+void QuadLeaves::group(std::span<Item> pieces, int depth, std::vector<std::uint8_t>& starts_leaf) const {
+  starts_leaf[pieces.data() - pieces_.data()] = 1;
+  if (pieces.size() == 1) return;
+  const Split split = split_items(pieces, depth);
+  // A leaf takes as long to test full as empty, so quads stay together unless there is much air between them.
+  if (split.children_area >= TUNE(AIR, 0.5) * split.area && contents_of(mesh_, pieces)) return;
+  const auto left = [&] { group(pieces.first(split.left_count), depth + 1, starts_leaf); };
+  const auto right = [&] { group(pieces.subspan(split.left_count), depth + 1, starts_leaf); };
+  if (pieces.size() >= parallel_items) return tbb::parallel_invoke(left, right);
+  left();
+  right();
+}
+
+void QuadLeaves::list(std::vector<Item>& items) const {
+  for (std::uint32_t i = 0; i < leaves_.size(); ++i) {
+    Box box;
+    for (const Item& piece : pieces_of(leaves_[i])) box.grow(piece.box());
+    items.push_back({to_vec3(box.lower), i, to_vec3(box.upper), Item::whole_leaf, static_cast<std::uint8_t>(Kind::quads),
+                     leaves_[i].lines});
+  }
+}
+
+void QuadLeaves::write(std::uint32_t index, std::byte* to, std::byte* object, std::uint32_t first_outside) const {
+  const Contents contents = contents_of(mesh_, pieces_of(leaves_[index])).value();
+  QuadLeaf& leaf = *new (to) QuadLeaf(contents.header);
+  leaf.outside = first_outside + leaves_[index].outside;
+  const auto set = [&](int word, auto value) {
+    const_cast<std::uint32_t&>(leaf.attribute(object, word)) = std::bit_cast<std::uint32_t>(value);
+  };
+  for (int i = 0; i < leaf.quad_count; ++i) {
+    const Quad& quad = mesh_.quads[contents.quads[i]];
+    if (leaf.shape == QuadLeaf::mixed_shapes) set(i, quad.shape);
+    set(leaf.first_id() + i, quad.id);
+  }
+  for (int i = 0; i < leaf.vertex_count; ++i) {
+    const std::uint32_t vertex = contents.vertices[i];
+    for (int axis = 0; axis < 3; ++axis) const_cast<float*>(leaf.coordinates(axis))[i] = mesh_.positions[vertex][axis];
+    if (leaf.has_normals && vertex < mesh_.normals.size()) set(leaf.first_normal() + i, mesh_.normals[vertex]);
+    if (leaf.has_uvs && vertex < mesh_.uvs.size()) {
+      set(leaf.first_uv() + 2 * i, mesh_.uvs[vertex].x);
+      set(leaf.first_uv() + 2 * i + 1, mesh_.uvs[vertex].y);
+    }
+  }
+}
+
+}  // namespace motu

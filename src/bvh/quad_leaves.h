@@ -1,0 +1,41 @@
+#pragma once
+#include <span>
+#include <vector>
+
+#include "bvh/box.h"
+#include "bvh/quad_mesh.h"
+
+namespace motu {
+
+/// Groups an object's quads into leaves, and writes them.
+class QuadLeaves {
+ public:
+  /// `mesh` must outlive this. Slanted slivers may be put in several leaves, up to `spare_quads` times in all.
+  QuadLeaves(const QuadMesh& mesh, std::size_t spare_quads);
+
+  /// Appends one item for each leaf.
+  void list(std::vector<Item>& items) const;
+  std::uint64_t lines() const { return lines_; }
+  /// The attributes that do not fit inside the leaves.
+  std::uint64_t outside_words() const { return outside_words_; }
+
+  /// Writes leaf `index` at `to`, and its other attributes among those from word `first_outside` of `object`.
+  void write(std::uint32_t index, std::byte* to, std::byte* object, std::uint32_t first_outside) const;
+
+ private:
+  struct Leaf {
+    std::uint32_t first_piece, piece_count;
+    std::uint64_t outside;
+    std::uint8_t lines;
+  };
+
+  void group(std::span<Item> pieces, int depth, std::vector<std::uint8_t>& starts_leaf) const;
+  std::span<const Item> pieces_of(const Leaf& leaf) const { return {&pieces_[leaf.first_piece], leaf.piece_count}; }
+
+  const QuadMesh& mesh_;
+  std::vector<Item> pieces_;  ///< Of quads; those of a leaf stand together.
+  std::vector<Leaf> leaves_;
+  std::uint64_t lines_ = 0, outside_words_ = 0;
+};
+
+}  // namespace motu

@@ -1,0 +1,13 @@
+#pragma once
+#include <vector>
+
+#include "bvh/box.h"
+#include "bvh/quad_mesh.h"
+
+namespace motu {
+
+/// Boxes that together cover each quad, with its index: one for most, and several along a long slanted one.
+/// There are at most `spare` more boxes than quads.
+std::vector<Item> cut_slivers(const QuadMesh& mesh, std::size_t spare);
+
+}  // namespace motu

@@ -1,0 +1,33 @@
+// The first stage: camera paths.
+#pragma once
+#include "kernels/module.h"
+#include "kernels/path.h"
+#include "shading/camera/camera.h"
+
+namespace motu::inline MOTU_TARGET {
+
+struct NewPath {
+  Path path;
+  Float weight;
+};
+
+/// `a / b`, for 0 <= a < 2^20.
+MOTU_FN Int divide(Int a, int b) { return to_int((to_float(a) + 0.5f) / static_cast<float>(b)); }
+
+/// Path `index` of the batch, whose sum goes to `sample`.
+MOTU_FN NewPath generate_path(const Job& job, const Batch& batch, Int index, Int sample, Mask active) {
+  const int width = batch.pixels.x1 - batch.pixels.x0;
+  const Int pixel = divide(index, batch.sample_count), row = divide(pixel, width);
+  const Int x = pixel - row * width + batch.pixels.x0, y = row + batch.pixels.y0;
+  const Sampler sampler{pixel_seed(x, y, job.seed), as_uint(index - pixel * batch.sample_count + batch.first_sample)};
+
+  const FilterSample filter = sample_filter(job.filter, sampler.get2(std::uint32_t{dimension::pixel}), active);
+  const Vec2 lens = job.camera.lens_radius > 0 ? sampler.get2(std::uint32_t{dimension::lens}) : Vec2{0.5f, 0.5f};
+  const CameraRay ray =
+      generate_ray(job.camera, {to_float(x) + 0.5f + filter.offset.x, to_float(y) + 0.5f + filter.offset.y}, lens);
+  // The pixel filter does the antialiasing; a cone as wide as the pixel would blur textures a second time.
+  const Cone cone{0.f, 0.25f * job.camera.pixel_angle};
+  return {{{ray.origin, ray.direction}, {splat(1.f), float{infinity}, 1.f, sampler, 0, sample}, cone, splat(0.f)}, filter.weight};
+}
+
+}  // namespace motu::inline MOTU_TARGET

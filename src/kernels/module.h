@@ -1,0 +1,82 @@
+// The boundary between the library and a target's kernel module. No lane type crosses it.
+#pragma once
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "motu/image.h"
+#include "motu/ray_query.h"
+#include "packed/camera_records.h"
+#include "packed/scene_view.h"
+
+namespace motu {
+
+/// What stays the same for all paths of a picture.
+struct Job {
+  SceneView scene;
+  CameraRecord camera;
+  FilterTable filter;
+  std::uint32_t seed;
+  int max_depth;
+  bool transparent;
+};
+
+/// Paths to trace: pixels in rows from the top, and each pixel's samples together.
+struct Batch {
+  static constexpr int max_paths = 4096;
+
+  PixelBox pixels;
+  int first_sample, sample_count;
+
+  int paths() const { return pixels.width() * pixels.height() * sample_count; }
+};
+
+/// What one path found.
+struct Sample {
+  Rgb radiance;
+  std::int16_t weight;  ///< The filter's: 1 or -1.
+  std::int16_t alpha;   ///< 1 or 0.
+};
+
+/// One thread's supply of work.
+class BatchSource {
+ public:
+  virtual ~BatchSource() = default;
+  virtual std::optional<Batch> next() = 0;
+  /// Batches come back in the order in which they were taken.
+  virtual void deliver(const Batch& batch, std::span<const Sample> samples) = 0;
+};
+
+enum class Stage : std::uint8_t { traversal, surface, texture, shading, other };
+
+struct WorkDone {
+  std::uint64_t rays = 0;
+  std::array<double, 5> seconds{};  ///< By `Stage`.
+};
+
+/// One thread's wavefront.
+class PathTracer {
+ public:
+  virtual ~PathTracer() = default;
+  /// Returns when the source is dry and all that it gave has been delivered.
+  virtual void run(BatchSource& source, WorkDone& done) = 0;
+};
+
+/// One thread's side of `RayQuery`.
+class RayTracer {
+ public:
+  virtual ~RayTracer() = default;
+  virtual void intersect(std::span<const Ray> rays, RayHit* hits) = 0;
+  virtual void occluded(std::span<const Ray> rays, std::uint8_t* blocked) = 0;
+};
+
+struct Kernels {
+  std::unique_ptr<PathTracer> (*make_path_tracer)(const Job& job);
+  std::unique_ptr<RayTracer> (*make_ray_tracer)(const GeometryView& geometry);
+};
+
+}  // namespace motu
+
+/// The one symbol that a module exports.
+extern "C" [[gnu::visibility("default")]] const motu::Kernels* motu_kernels();

@@ -1,0 +1,45 @@
+#pragma once
+#include <cstring>
+
+#include "lanes/lanes.h"
+
+namespace motu::inline MOTU_TARGET {
+
+/// An array of `Pack`, a struct of `Float`, `Int` and `UInt`, held as one column for each of its words.
+/// It views memory that has a vector's room to spare at the end of each column.
+template <class Pack>
+struct Columns {
+  static constexpr int words = sizeof(Pack) / sizeof(Float);
+
+  float* data;
+  std::ptrdiff_t stride;
+
+  MOTU_FN float* column(int word) const { return data + word * stride; }
+
+  MOTU_FN Pack load_from(int first) const {
+    return assemble([&](int word) { return load(column(word) + first); });
+  }
+  MOTU_FN Pack gather_from(Int index, Mask active) const {
+    return assemble([&](int word) { return gather(column(word), index, active); });
+  }
+  /// Stores the active lanes side by side.
+  MOTU_FN void append_at(int first, const Pack& pack, Mask active) const {
+    Float lanes[words];
+    std::memcpy(static_cast<void*>(lanes), &pack, sizeof pack);
+    MOTU_UNROLL
+    for (int word = 0; word < words; ++word) store_active(column(word) + first, lanes[word], active);
+  }
+
+ private:
+  template <class Read>
+  MOTU_FN static Pack assemble(const Read& read) {
+    Float lanes[words];
+    MOTU_UNROLL
+    for (int word = 0; word < words; ++word) lanes[word] = read(word);
+    Pack pack;
+    std::memcpy(static_cast<void*>(&pack), lanes, sizeof pack);
+    return pack;
+  }
+};
+
+}  // namespace motu::inline MOTU_TARGET

@@ -1,0 +1,162 @@
+// The packed form of geometry. A block is a row of objects; an object is a header, a tree and its
+// attributes. Nothing holds a pointer, so a block can be moved, mapped from a file or copied to a GPU.
+#pragma once
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include "motu/vector.h"
+
+namespace motu {
+
+constexpr std::size_t line_bytes = 64;
+constexpr int max_instance_depth = 8;
+/// Spaces that a ray can be in at once: the world's, one for each instance, and a far mesh's local frame.
+constexpr int max_levels = max_instance_depth + 2;
+
+enum class Kind : std::uint8_t { node, quads, instance, analytic };
+
+/// A node or leaf of one object: line from the object's start (26 bits), then `Kind` (2 bits).
+/// The top four bits are zero in a block; a tracer keeps the instancing level there.
+using Ref = std::uint32_t;
+constexpr int ref_level_shift = 28;
+constexpr std::uint32_t max_object_lines = 1u << 26;
+MOTU_FN constexpr Ref make_ref(std::uint32_t line, Kind kind) { return line << 2 | static_cast<Ref>(kind); }
+MOTU_FN constexpr Kind kind_of(Ref ref) { return static_cast<Kind>(ref & 3); }
+MOTU_FN constexpr std::size_t byte_offset(Ref ref) { return std::size_t{ref & 0x0ffffffc} * (line_bytes / 4); }
+
+constexpr int node_width = 15;
+
+/// Up to 15 children of any kinds, side by side in memory. A plane lies at `origin + step * byte`.
+/// Rows are read 16 bytes at a time; the sixteenth child's place pays for the offsets.
+struct alignas(line_bytes) Node {
+  std::uint8_t x[2][node_width], y[2][node_width];  ///< Lower planes, then upper ones.
+  Ref first_child;
+  float origin[3];
+  std::uint16_t step[3];  ///< The upper halves of floats.
+  std::uint8_t z[2][node_width];
+  std::uint8_t child[node_width];  ///< Added to `first_child`, it gives the child's `Ref`.
+  std::uint8_t count;
+};
+static_assert(sizeof(Node) == 2 * line_bytes);
+
+/// Up to 8 quads that share up to 16 vertices, in one to four lines. Quad (a, b, c, d) is the triangles
+/// (a, b, c) and (a, c, d), which are the leaf's triangles `quad` and `quad + 8`; a lone triangle has d = c.
+/// After this header come x[], y[] and z[], and then attribute words: as many as fit in the last line,
+/// with the rest at `outside`, so that no padding is lost.
+struct QuadLeaf {
+  static constexpr int max_quads = 8, max_vertices = 16;
+  static constexpr std::uint32_t mixed_shapes = (1u << 21) - 1;
+
+  std::uint16_t corners[max_quads];  ///< Four vertex indices of four bits, a first. Zero in unused quads.
+  std::uint32_t vertex_count : 5, quad_count : 4, has_normals : 1, has_uvs : 1;
+  std::uint32_t shape : 21;  ///< In the object's table; `mixed_shapes` if each quad has its own word.
+  std::uint32_t outside;     ///< In words from the object's start.
+
+  MOTU_FN const float* coordinates(int axis) const {
+    return reinterpret_cast<const float*>(this + 1) + std::size_t{vertex_count} * axis;
+  }
+  MOTU_FN Vec3f vertex(int i) const { return {coordinates(0)[i], coordinates(1)[i], coordinates(2)[i]}; }
+  /// The vertex at corner 0, 1 or 2 of one of the leaf's triangles.
+  MOTU_FN int corner(int triangle, int k) const {
+    return corners[triangle % max_quads] >> 4 * (k ? k + triangle / max_quads : 0) & 15;
+  }
+
+  MOTU_FN int hot_words() const { return static_cast<int>(sizeof(QuadLeaf) / 4) + 3 * vertex_count; }
+  MOTU_FN int lines() const { return (hot_words() + 15) / 16; }
+  MOTU_FN int inside_words() const { return -hot_words() & 15; }
+
+  // Attribute words: shapes (if mixed), a `QuadId` for each quad, octahedral normals, and u and v.
+  MOTU_FN int first_id() const { return shape == mixed_shapes ? quad_count : 0; }
+  MOTU_FN int first_normal() const { return first_id() + quad_count; }
+  MOTU_FN int first_uv() const { return first_normal() + has_normals * vertex_count; }
+  MOTU_FN int attribute_words() const { return first_uv() + has_uvs * 2 * vertex_count; }
+  MOTU_FN const std::uint32_t& attribute(const std::byte* object, int i) const {
+    const auto* inside = reinterpret_cast<const std::uint32_t*>(this) + hot_words();
+    const auto* rest = reinterpret_cast<const std::uint32_t*>(object) + outside - inside_words();
+    return (i < inside_words() ? inside : rest)[i];
+  }
+};
+static_assert(sizeof(QuadLeaf) == 24);
+
+/// Ties a stored quad to its mesh. Stored corner k of a triangle is the mesh's corner (k + turn) % 3.
+struct QuadId {
+  std::uint32_t triangle : 28;  ///< Of the first half; the second half is the next one.
+  std::uint32_t first_turn : 2, second_turn : 2;
+};
+constexpr std::uint32_t max_mesh_triangles = 1u << 28;
+
+/// Where an instance or sphere stands. A point p of the parent is `inverse * (p - position())` inside it:
+/// subtracting first keeps the detail that a matrix with a large translation would round away.
+struct Placement {
+  Matrix3<float> inverse;
+  Vec3f coarse;
+  std::int8_t fine[3];      ///< In 256ths of the last place of `coarse`.
+  std::uint8_t visibility;  ///< A bit for each kind of ray that sees it; all are set.
+
+  MOTU_FN static float fine_unit(float coarse) {
+    return std::bit_cast<float>(std::bit_cast<std::uint32_t>(coarse) & 0x7f800000u) * 0x1p-31f;
+  }
+  MOTU_FN Vec3d position() const {
+    const auto axis = [&](int a) { return double{coarse[a]} + static_cast<float>(fine[a]) * fine_unit(coarse[a]); };
+    return {axis(0), axis(1), axis(2)};
+  }
+};
+
+struct alignas(line_bytes) Instance {
+  /// The `index` of an instance that only gives some of its parent's meshes a local frame.
+  static constexpr std::uint32_t local_frame = ~0u;
+
+  Placement placement;
+  std::uint32_t object_line;  ///< From the block's start.
+  Ref start;                  ///< The object's root, or a subtree if the instance was opened into its parent's tree.
+  std::uint32_t index;        ///< Among the parent's instances.
+};
+static_assert(sizeof(Instance) == line_bytes);
+
+/// The unit sphere: the one kind of `Kind::analytic` leaf.
+struct alignas(line_bytes) Sphere {
+  Placement placement;
+  std::uint32_t shape;
+};
+
+struct Shape {
+  enum class Uvs : std::uint8_t {
+    per_triangle,  ///< (0,0), (1,0), (1,1).
+    per_quad,      ///< The same for even triangles, and (0,0), (1,1), (0,1) for odd ones.
+    stored,
+  };
+  enum class Faces : std::uint8_t { none, counted /* from `faces` up */, stored /* at word `faces` of the object */ };
+
+  std::int32_t material;
+  std::int32_t emitter;      ///< -1 if it does not emit.
+  std::int32_t first_light;  ///< Of triangle 0; -1 if light sampling does not know the shape.
+  std::uint32_t id;          ///< In the whole scene.
+  std::uint32_t faces;
+  Faces face_ids;
+  std::uint8_t face_shift;  ///< 1 if pairs of triangles share a face id, else 0.
+  Uvs uvs;
+  std::uint8_t has_normals : 1;
+  std::uint8_t flipped : 1;  ///< The front is opposite to cross(b - a, c - a), or inside a sphere.
+  std::uint8_t unused : 6;
+};
+
+/// An object's first line.
+struct alignas(line_bytes) ObjectHeader {
+  std::uint64_t id_stride;  ///< Instance i and all within it have ids from 1 + i * id_stride, after the parent's own.
+  std::uint32_t shapes;     ///< The `Shape` table, in words from the object's start.
+};
+
+/// What a tracer needs to know of a block.
+struct GeometryView {
+  const std::byte* block = nullptr;
+  const std::byte* world = nullptr;
+  Ref root = 0;
+  Vec3d anchor{0, 0, 0};  ///< The world position of the world object's origin.
+  int levels = 1;
+  int stack_depth = 0;  ///< No ray has more children waiting.
+
+  MOTU_FN const std::byte* object(const Instance& instance) const { return block + instance.object_line * line_bytes; }
+};
+
+}  // namespace motu

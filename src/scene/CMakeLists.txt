@@ -1,0 +1,1 @@
+motu_library(scene motu_bvh motu_texture motu_materials motu_lights)

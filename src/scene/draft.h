@@ -1,0 +1,87 @@
+// An object between the builder's calls and the block.
+#pragma once
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "bvh/box.h"
+#include "bvh/quad_mesh.h"
+#include "motu/transform.h"
+
+namespace motu {
+
+/// Geometry beyond this, in any object's coordinates, is left out: products of coordinates must fit in a float.
+constexpr double max_coordinate = 1e12;
+
+struct Bounds {
+  Vec3d lower{1e300, 1e300, 1e300}, upper{-1e300, -1e300, -1e300};
+
+  bool empty() const { return lower.x > upper.x; }
+  void grow(const Bounds& other) {
+    for (int axis = 0; axis < 3; ++axis) {
+      lower[axis] = std::min(lower[axis], other.lower[axis]);
+      upper[axis] = std::max(upper[axis], other.upper[axis]);
+    }
+  }
+  Vec3d centre() const { return (lower + upper) * 0.5; }
+  double size() const { return std::max({upper.x - lower.x, upper.y - lower.y, upper.z - lower.z}); }
+  /// The box about this one's image.
+  Bounds under(const Transform& transform) const {
+    const Vec3d half = (upper - lower) * 0.5, middle = transform.point(centre());
+    const auto& [x, y, z] = transform.linear;
+    Vec3d reach{};
+    for (int axis = 0; axis < 3; ++axis) {
+      reach[axis] = std::abs(x[axis]) * half.x + std::abs(y[axis]) * half.y + std::abs(z[axis]) * half.z;
+    }
+    return {middle - reach, middle + reach};
+  }
+};
+
+/// False for NaN too.
+inline bool in_range(const Vec3d& p) {
+  return std::abs(p.x) <= max_coordinate && std::abs(p.y) <= max_coordinate && std::abs(p.z) <= max_coordinate;
+}
+
+/// A mesh's part of its object's `QuadMesh`. Its positions stay in the mesh's own coordinates until they are baked.
+struct DraftMesh {
+  Transform transform;
+  Bounds bounds;     ///< In the object's coordinates.
+  double mean_edge;  ///< Likewise.
+  std::uint32_t shape, triangle_count;
+  std::uint32_t first_vertex, vertex_count, first_quad, quad_count, face_count;
+};
+
+/// An instance, or a unit sphere.
+struct DraftPlacement {
+  Transform transform;
+  std::uint32_t content;  ///< An object, or a sphere's shape.
+};
+
+/// An object as its parents need to know it once it is in the block.
+struct PackedObject {
+  std::uint32_t line = 0;
+  Ref start = 0;
+  Box box;  ///< Relative to the anchor.
+  int levels = 1, stack_depth = 0;
+  std::uint64_t id_count = 1;  ///< Its own, and those of all instances within it.
+};
+
+struct DraftObject {
+  std::string name;
+  bool closed = false, local_frame = false;
+
+  QuadMesh geometry;
+  std::vector<DraftMesh> meshes;
+  std::vector<std::uint32_t> face_ids;  ///< Until packing, `Shape::faces` counts from the start of these.
+  std::vector<DraftPlacement> spheres;
+  std::deque<DraftPlacement> instances;
+
+  Bounds bounds;          ///< Loose.
+  Vec3d anchor{0, 0, 0};  ///< The origin of its stored coordinates.
+  double uses = 0;        ///< How many times the world shows it.
+  PackedObject packed;
+};
+
+using Drafts = std::deque<DraftObject>;
+
+}  // namespace motu

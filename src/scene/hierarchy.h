@@ -1,0 +1,13 @@
+#pragma once
+#include "motu/diagnostics.h"
+#include "motu/scene.h"
+#include "scene/draft.h"
+
+namespace motu {
+
+/// Walks the objects that the world shows. Drops instances that are empty or out of range, and sets each object's
+/// `bounds` and `uses`, and the summary's counts. Returns the objects, children before their parents.
+/// Throws `Error` if objects contain each other or nest too deeply.
+std::vector<std::uint32_t> resolve_hierarchy(Drafts& drafts, Diagnostics& diagnostics, SceneSummary& summary);
+
+}  // namespace motu

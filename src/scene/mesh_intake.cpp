@@ -1,0 +1,198 @@
+#include "scene/mesh_intake.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <optional>
+
+#include "math/octahedral.h"
+#include "motu/error.h"
+
+namespace motu {
+namespace {
+
+using Triangle = std::array<std::uint32_t, 3>;
+constexpr std::uint32_t no_vertex = ~0u;
+
+Shape::Uvs uv_layout(const Mesh& mesh) {
+  if (mesh.uvs.empty()) return Shape::Uvs::per_triangle;
+  constexpr Vec2f pattern[6] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
+  for (std::size_t i = 0; i < mesh.indices.size(); ++i) {
+    if (mesh.uvs[mesh.indices[i]] != pattern[i % 6]) return Shape::Uvs::stored;
+  }
+  return Shape::Uvs::per_quad;
+}
+
+/// Returns the number of ids that had to be stored.
+std::uint32_t take_face_ids(std::span<const std::uint32_t> ids, Shape& shape, std::vector<std::uint32_t>& stored) {
+  if (ids.empty()) return 0;
+  const auto all = [&](auto holds) {
+    for (std::uint32_t i = 0; i < ids.size(); ++i) {
+      if (!holds(i)) return false;
+    }
+    return true;
+  };
+  shape.face_shift = all([&](std::uint32_t i) { return ids[i] == ids[i & ~1u]; }) ? 1 : 0;
+  if (all([&](std::uint32_t i) { return ids[i] == ids[0] + (i >> shape.face_shift); })) {
+    shape.face_ids = Shape::Faces::counted;
+    shape.faces = ids[0];
+    return 0;
+  }
+  shape.face_ids = Shape::Faces::stored;
+  shape.faces = static_cast<std::uint32_t>(stored.size());
+  for (std::size_t i = 0; i < ids.size(); i += 1 + shape.face_shift) stored.push_back(ids[i]);
+  return static_cast<std::uint32_t>(stored.size()) - shape.faces;
+}
+
+/// Appends a mesh's vertices to its object's, once for each distinct position, normal and uv.
+class Welder {
+ public:
+  Welder(QuadMesh& to, const Mesh& mesh, const Transform& transform, const Shape& shape, bool reversed)
+      : to_(to),
+        mesh_(mesh),
+        transform_(transform),
+        normal_map_(transform.linear.cofactors() * ((transform.linear.determinant() < 0) != reversed ? -1. : 1.)),
+        has_uvs_(shape.uvs == Shape::Uvs::stored),
+        welded_(mesh.positions.size(), unseen),
+        table_(std::bit_ceil(mesh.positions.size() * 3 / 2 + 1), no_vertex) {
+    if (!mesh.normals.empty()) to.normals.resize(to.positions.size());
+    if (has_uvs_) to.uvs.resize(to.positions.size());
+  }
+
+  /// `no_vertex` if it is out of range.
+  std::uint32_t operator()(std::uint32_t index) {
+    if (welded_[index] == unseen) welded_[index] = weld(index);
+    return welded_[index];
+  }
+
+  const Bounds& bounds() const { return bounds_; }
+
+ private:
+  static constexpr std::uint32_t unseen = no_vertex - 1;
+
+  struct Vertex {
+    Vec3f position;
+    std::uint32_t normal;
+    Vec2f uv;
+    bool operator==(const Vertex&) const = default;
+  };
+
+  /// Zero, which no direction encodes to, if the normal has no direction.
+  std::uint32_t packed_normal(std::uint32_t index) const {
+    const Vec3d normal = normal_map_ * mesh_.normals[index].as<double>();
+    const double size = std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z);
+    return std::isnormal(size) ? encode_octahedral((normal / size).as<float>()) : 0;
+  }
+
+  std::uint32_t weld(std::uint32_t index) {
+    const Vec3d placed = transform_.point(mesh_.positions[index].as<double>());
+    if (!in_range(placed)) return no_vertex;
+    const bool has_normals = !mesh_.normals.empty();
+    const auto finite = [](float value) { return std::isfinite(value) ? value : 0.f; };
+    const Vertex vertex{mesh_.positions[index], has_normals ? packed_normal(index) : 0,
+                        has_uvs_ ? Vec2f{finite(mesh_.uvs[index].x), finite(mesh_.uvs[index].y)} : Vec2f{}};
+    for (std::size_t place = XXH3_64bits(&vertex, sizeof vertex);; ++place) {
+      std::uint32_t& entry = table_[place & (table_.size() - 1)];
+      if (entry == no_vertex) {
+        entry = static_cast<std::uint32_t>(to_.positions.size());
+        to_.positions.push_back(vertex.position);
+        if (has_normals) to_.normals.push_back(vertex.normal);
+        if (has_uvs_) to_.uvs.push_back(vertex.uv);
+        bounds_.grow({placed, placed});
+        return entry;
+      }
+      const Vertex known{to_.positions[entry], has_normals ? to_.normals[entry] : 0, has_uvs_ ? to_.uvs[entry] : Vec2f{}};
+      if (known == vertex) return entry;
+    }
+  }
+
+  QuadMesh& to_;
+  const Mesh& mesh_;
+  const Transform& transform_;
+  Matrix3<double> normal_map_;
+  bool has_uvs_;
+  std::vector<std::uint32_t> welded_, table_;
+  Bounds bounds_;
+};
+
+/// Makes `next` the second half of the lone triangle `quad`, if they share an edge and face the same way.
+bool join(Quad& quad, const Triangle& next) {
+  const Triangle first{quad.vertices[0], quad.vertices[1], quad.vertices[2]};
+  for (std::uint32_t i = 0; i < 3; ++i) {
+    for (std::uint32_t j = 0; j < 3; ++j) {
+      const std::uint32_t a = first[i], b = first[(i + 1) % 3], c = first[(i + 2) % 3], d = next[(j + 2) % 3];
+      if (next[j] != a || next[(j + 1) % 3] != c) continue;
+      quad.vertices = {a, b, c, d};
+      quad.id.first_turn = i;
+      quad.id.second_turn = j;
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+void check_mesh(const Mesh& mesh) {
+  const std::size_t vertices = mesh.positions.size(), triangles = mesh.indices.size() / 3;
+  if (mesh.indices.size() % 3) throw Error("the mesh has {} indices; expected three for each triangle", mesh.indices.size());
+  if (triangles >= max_mesh_triangles) throw Error("the mesh has {} triangles; the limit is {}", triangles, max_mesh_triangles - 1);
+  const auto check_count = [](std::size_t count, std::size_t expected, const char* what, const char* per) {
+    if (count && count != expected) throw Error("the mesh has {} {}; expected {}, one for each {}", count, what, expected, per);
+  };
+  check_count(mesh.normals.size(), vertices, "normals", "position");
+  check_count(mesh.uvs.size(), vertices, "texture coordinates", "position");
+  check_count(mesh.face_ids.size(), triangles, "face ids", "triangle");
+  if (triangles == 0) return;
+  if (const std::uint32_t highest = std::ranges::max(mesh.indices); highest >= vertices) {
+    throw Error("the mesh has the index {}; expected less than {}, its number of positions", highest, vertices);
+  }
+}
+
+std::uint64_t take_mesh(DraftObject& object, const Mesh& mesh, const Transform& object_from_mesh, Shape shape) {
+  QuadMesh& geometry = object.geometry;
+  if ((geometry.positions.size() + mesh.positions.size()) >> 31 || (geometry.quads.size() + mesh.indices.size() / 3) >> 31) {
+    throw Error("one object has over 2^31 vertices or faces, which is the limit");
+  }
+  DraftMesh draft{.transform = object_from_mesh,
+                  .shape = static_cast<std::uint32_t>(geometry.shapes.size()),
+                  .triangle_count = static_cast<std::uint32_t>(mesh.indices.size() / 3),
+                  .first_vertex = static_cast<std::uint32_t>(geometry.positions.size()),
+                  .first_quad = static_cast<std::uint32_t>(geometry.quads.size())};
+  shape.uvs = uv_layout(mesh);
+  shape.has_normals = !mesh.normals.empty();
+  Welder weld(geometry, mesh, object_from_mesh, shape, shape.flipped);
+  shape.flipped ^= object_from_mesh.linear.determinant() < 0;
+
+  std::uint64_t out_of_range = 0;
+  double edges = 0;
+  bool can_join = false;
+  for (std::uint32_t t = 0; t < draft.triangle_count; ++t) {
+    const bool follows_lone_triangle = std::exchange(can_join, false);
+    const std::uint32_t* indices = &mesh.indices[3 * std::size_t{t}];
+    const Triangle triangle{weld(indices[0]), weld(indices[1]), weld(indices[2])};
+    if (std::ranges::max(triangle) == no_vertex) {
+      ++out_of_range;
+      continue;
+    }
+    const auto edge = [&](int k) { return mesh.positions[indices[k]].as<double>() - mesh.positions[indices[0]].as<double>(); };
+    if (cross(edge(1), edge(2)) == Vec3d{0, 0, 0}) continue;
+    if (follows_lone_triangle && join(geometry.quads.back(), triangle)) continue;
+    geometry.quads.push_back({{triangle[0], triangle[1], triangle[2], triangle[2]}, {.triangle = t}, draft.shape});
+    edges += length(object_from_mesh.linear * edge(1));
+    can_join = true;
+  }
+
+  draft.vertex_count = static_cast<std::uint32_t>(geometry.positions.size()) - draft.first_vertex;
+  draft.quad_count = static_cast<std::uint32_t>(geometry.quads.size()) - draft.first_quad;
+  if (draft.quad_count > 0) {
+    draft.face_count = take_face_ids(mesh.face_ids, shape, object.face_ids);
+    draft.bounds = weld.bounds();
+    draft.mean_edge = edges / draft.quad_count;
+    geometry.shapes.push_back(shape);
+    object.meshes.push_back(draft);
+  }
+  return out_of_range;
+}
+
+}  // namespace motu
