@@ -1,0 +1,48 @@
+#include "import/pbrt/context.h"
+
+#include <fmt/format.h>
+
+#include "import/pbrt/statements.h"
+#include "motu/image_io.h"
+
+namespace motu::pbrt {
+
+void Context::report_formatted(Finding kind, const Place& place, fmt::string_view format, fmt::format_args args) {
+  diagnostics_.report(kind, place, fmt::vformat(format, args));
+}
+
+void Context::report_unused(const Parameters& parameters, std::string_view kind, std::string_view name) {
+  for (const Parameter& parameter : parameters.list) {
+    if (parameter.used) continue;
+    if (parameter.wanted)
+      mistake(parameter.place, "\"{}\" of {} \"{}\" has the type {}; expected {}", parameter.name, kind, name,
+              name_of_type(parameter.type), name_of_type(parameter.wanted));
+    else
+      report(Finding::note, parameter.place, "\"{}\" of {} \"{}\" is not used", parameter.name, kind, name);
+  }
+}
+
+void Context::report_missing_scene_file(const Place& place, const std::string& path) {
+  diagnostics_.report(Finding::missing_file, place, path);
+  lacks_scene_file_ = true;
+}
+
+std::optional<std::filesystem::path> Context::find_file(const Parameter& name) {
+  if (name.text().empty()) throw Error(name.place, "\"{}\" is empty; expected a file's name", name.name);
+  std::filesystem::path path = resolve(scene_, name.text());
+  if (!is_missing(path)) return path;
+  diagnostics_.report(Finding::missing_file, name.place, path.string());
+  return {};
+}
+
+std::shared_ptr<const Image> Context::image(const Parameter& name) {
+  const std::optional<std::filesystem::path> path = find_file(name);
+  if (!path) return nullptr;
+  std::error_code error;
+  const std::filesystem::path identity = std::filesystem::canonical(*path, error);
+  std::shared_ptr<const Image>& image = images_[error ? *path : identity];
+  if (!image) image = std::make_shared<const Image>(at(name.place, [&] { return read_image(*path); }));
+  return image;
+}
+
+}  // namespace motu::pbrt

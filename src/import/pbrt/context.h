@@ -1,0 +1,69 @@
+#pragma once
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "import/pbrt/dialect.h"
+#include "import/pbrt/parameters.h"
+#include "motu/diagnostics.h"
+#include "motu/scene_sink.h"
+
+namespace motu::pbrt {
+
+/// Calls what knows nothing of pbrt files, such as the sink, and gives its `Error` a place.
+template <class Call>
+decltype(auto) at(const Place& place, Call&& call) {
+  try {
+    return call();
+  } catch (const Error& error) {
+    throw Error(place, "{}", error.what());
+  }
+}
+
+/// What all parts of one import share: the sink, the dialect, the scene's files, and the findings.
+class Context {
+ public:
+  Context(std::filesystem::path scene, Dialect dialect, SceneSink& sink, Diagnostics& diagnostics)
+      : scene_(std::move(scene)), dialect_(dialect), sink_(sink), diagnostics_(diagnostics) {}
+
+  bool v3() const { return dialect_ == Dialect::v3; }
+  SceneSink& sink() const { return sink_; }
+
+  template <class... Args>
+  void report(Finding kind, const Place& place, fmt::format_string<Args...> format, Args&&... args) {
+    report_formatted(kind, place, format.get(), fmt::make_format_args(args...));
+  }
+  template <class... Args>
+  void unsupported(const Place& place, fmt::format_string<Args...> format, Args&&... args) {
+    report_formatted(Finding::unsupported, place, format.get(), fmt::make_format_args(args...));
+  }
+  /// A mistake that pbrt-v3 steps over and pbrt-v4 stops at. Throws in v4, unless a missing scene file may be why.
+  template <class... Args>
+  void mistake(const Place& place, fmt::format_string<Args...> format, Args&&... args) {
+    if (!v3() && !lacks_scene_file_) throw Error(place, format, std::forward<Args>(args)...);
+    report_formatted(Finding::fallback, place, format.get(), fmt::make_format_args(args...));
+  }
+  /// Reports the parameters that no look-up has found. `kind` and `name` say whose they are.
+  void report_unused(const Parameters& parameters, std::string_view kind, std::string_view name);
+
+  void report_missing_scene_file(const Place& place, const std::string& path);
+  bool lacks_scene_file() const { return lacks_scene_file_; }
+
+  /// The file that a parameter names. Reports it if it is missing.
+  std::optional<std::filesystem::path> find_file(const Parameter& name);
+  /// Likewise, or null. Each image is read once.
+  std::shared_ptr<const Image> image(const Parameter& name);
+
+ private:
+  void report_formatted(Finding kind, const Place& place, fmt::string_view format, fmt::format_args args);
+
+  std::filesystem::path scene_;
+  Dialect dialect_;
+  SceneSink& sink_;
+  Diagnostics& diagnostics_;
+  bool lacks_scene_file_ = false;
+  std::map<std::filesystem::path, std::shared_ptr<const Image>> images_;
+};
+
+}  // namespace motu::pbrt

@@ -1,0 +1,17 @@
+#pragma once
+#include <cstdint>
+#include <filesystem>
+
+namespace motu::pbrt {
+
+enum class Dialect : std::uint8_t { v3, v4 };
+
+struct DialectGuess {
+  Dialect dialect;
+  bool certain;
+};
+
+/// Reads as little of the scene as shows which pbrt it was written for: usually up to `Film`.
+DialectGuess detect_dialect(const std::filesystem::path& scene);
+
+}  // namespace motu::pbrt

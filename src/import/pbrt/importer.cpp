@@ -1,0 +1,310 @@
+// Carries out a pbrt scene's statements in order, keeping the state that they share.
+#include <algorithm>
+
+#include "import/pbrt/objects.h"
+#include "import/pbrt/options.h"
+#include "import/pbrt/shapes.h"
+#include "import/pbrt/transforms.h"
+#include "motu/import.h"
+
+namespace motu::pbrt {
+namespace {
+
+constexpr std::size_t max_defaults = 1000;
+
+class Importer {
+ public:
+  Importer(const std::filesystem::path& scene, Dialect dialect, SceneSink& sink, Diagnostics& diagnostics)
+      : file_{scene.string()}, reader_(scene), context_(scene, dialect, sink, diagnostics) {}
+
+  SceneSettings run() {
+    while (Statement* statement = reader_.next()) {
+      last_place_ = statement->place;
+      if (stage_ == Stage::ended) {
+        if (statement->directive != Directive::world_begin) continue;
+        context_.unsupported(statement->place, "a second WorldBegin, left out");
+        break;
+      }
+      if (is_in_its_block(*statement)) execute(*statement);
+    }
+    finish();
+    return options_.settings();
+  }
+
+ private:
+  enum class Stage : std::uint8_t { options, world, ended };
+
+  /// What `AttributeBegin` saves besides the transform. It owns nothing, so that saving it is one small copy.
+  struct Attributes {
+    ShapeAttributes shape;
+    ColorSpace color_space = ColorSpace::srgb;
+    bool medium_inside = false, medium_outside = false;
+    std::size_t defaults = 0;  ///< How many of `defaults_` hold.
+  };
+
+  struct Scope {
+    Directive opener;
+    Place place;
+    Attributes outer;
+    std::size_t texture_names, material_names;
+  };
+
+  /// From the `Attribute` directive.
+  struct Default {
+    std::string target;
+    Parameter parameter;
+  };
+
+  /// A v4 shape whose material or textures come later in the file.
+  struct WaitingShape {
+    std::string kind;
+    Parameters parameters;
+    Transform transform;
+    ShapeAttributes attributes;
+  };
+
+  bool is_in_its_block(const Statement& statement) {
+    if (statement.block == Block::any || (statement.block == Block::world) == (stage_ == Stage::world)) return true;
+    context_.mistake(statement.place, "{} is out of place; expected it {} WorldBegin", statement.keyword,
+                     statement.block == Block::world ? "after" : "before the first");
+    return false;
+  }
+
+  void execute(Statement& statement) {
+    const std::string& name = statement.names[0];
+    const Place& place = statement.place;
+    switch (statement.directive) {
+      case Directive::attribute_begin:
+      case Directive::import:
+        return open_scope(statement.directive, place);
+      case Directive::attribute_end:
+        return close_scope(Directive::attribute_begin, statement);
+      case Directive::import_end:
+        return close_scope(Directive::import, statement);
+      case Directive::transform_begin:
+        return context_.v3() ? transforms_.push(place) : open_scope(Directive::attribute_begin, place);
+      case Directive::transform_end:
+        if (!context_.v3()) return close_scope(Directive::attribute_begin, statement);
+        if (transforms_.depth() > scopes_.size()) return transforms_.pop();
+        report_unmatched(statement);
+        return;
+
+      case Directive::object_begin:
+        open_scope(Directive::object_begin, place);
+        attributes_.shape.parent = objects_.begin(place, name);
+        return;
+      case Directive::object_end:
+        return close_scope(Directive::object_begin, statement);
+      case Directive::object_instance:
+        check_still(place, "instance");
+        return objects_.add_instance(place, attributes_.shape.parent, name, transforms_.current());
+      case Directive::shape:
+        return add_or_keep_shape(name, parameters(statement, "shape"));
+      case Directive::reverse_orientation:
+        attributes_.shape.reversed = !attributes_.shape.reversed;
+        return;
+
+      case Directive::texture:
+        return textures_.define(name, statement.names[1], statement.names[2], parameters(statement, "texture"));
+      case Directive::material:
+        attributes_.shape.material = materials_.define(name, parameters(statement, "material"));
+        return;
+      case Directive::make_named_material:
+        return materials_.define_named(name, parameters(statement, "material"));
+      case Directive::named_material:
+        attributes_.shape.material = materials_.find(place, name).value_or(attributes_.shape.material);
+        return;
+      case Directive::light_source:
+        return add_light(name, parameters(statement, "light"), transforms_.current(), context_, colors_);
+      case Directive::area_light_source:
+        attributes_.shape.light = read_area_light(name, parameters(statement, "light"), context_, colors_);
+        return;
+      case Directive::make_named_medium:
+        return;  // A medium is reported where it is used.
+      case Directive::medium_interface:
+        attributes_.medium_inside = !name.empty();
+        attributes_.medium_outside = !statement.names[1].empty();
+        return;
+      case Directive::attribute:
+        return add_defaults(statement);
+      case Directive::color_space:
+        return set_color_space(statement);
+
+      case Directive::camera:
+        moving_camera_ = transforms_.moves_by(std::numeric_limits<double>::infinity());
+        camera_place_ = place;
+        camera_in_medium_ = attributes_.medium_outside;
+        return options_.set_camera(statement, transforms_.begin_camera());
+      case Directive::accelerator:
+      case Directive::film:
+      case Directive::integrator:
+      case Directive::pixel_filter:
+      case Directive::sampler:
+        return options_.set(statement);
+      case Directive::option:
+        return options_.set_option(statement);
+      case Directive::world_begin:
+        return begin_world();
+      case Directive::world_end:
+        if (attributes_.medium_outside) report_medium(place);  // v3's camera takes the medium that holds here.
+        stage_ = Stage::ended;
+        return;
+      case Directive::missing_file:
+        return context_.report_missing_scene_file(place, name);
+      default:
+        return transforms_.execute(statement);
+    }
+  }
+
+  void begin_world() {
+    stage_ = Stage::world;
+    options_.finish();
+    transforms_.begin_world();
+    if (moving_camera_) context_.unsupported(camera_place_, "moving camera, drawn at its start");
+    if (camera_in_medium_) report_medium(camera_place_);
+  }
+
+  void open_scope(Directive opener, const Place& place) {
+    transforms_.push(place);
+    scopes_.push_back({opener, place, attributes_, textures_.names().mark(), materials_.names().mark()});
+  }
+
+  static std::string_view keyword_of(const Scope& scope) {
+    if (scope.opener == Directive::import) return "Import";
+    return scope.opener == Directive::object_begin ? "ObjectBegin" : "AttributeBegin";
+  }
+
+  void report_unmatched(const Statement& statement) {
+    context_.report(Finding::fallback, statement.place, "{} closes nothing, and is ignored", statement.keyword);
+  }
+
+  void close_scope(Directive opener, const Statement& statement) {
+    const bool none_open =
+        scopes_.empty() || (scopes_.back().opener == Directive::import && opener != Directive::import);
+    if (none_open && opener == Directive::object_begin)
+      return context_.mistake(statement.place, "ObjectEnd closes nothing; expected ObjectBegin before it");
+    if (none_open) return report_unmatched(statement);
+    const Scope& scope = scopes_.back();
+    if (scope.opener != opener)
+      throw Error(statement.place, "found {}; expected the end of the {} at {}", statement.keyword, keyword_of(scope),
+                  Location(scope.place).text());
+    if (opener == Directive::object_begin) objects_.end(statement.place, attributes_.shape.parent);
+    attributes_ = scope.outer;
+    if (context_.v3() && opener != Directive::import) {
+      textures_.names().undo_to(scope.texture_names);
+      materials_.names().undo_to(scope.material_names);
+    }
+    transforms_.pop();
+    scopes_.pop_back();
+  }
+
+  /// The statement's parameters, in the current colour space and with the defaults for `target`.
+  Parameters& parameters(Statement& statement, std::string_view target) const {
+    for (Parameter& parameter : statement.parameters.list) parameter.color_space = attributes_.color_space;
+    for (std::size_t i = attributes_.defaults; i-- > 0;)
+      if (defaults_[i].target == target) statement.parameters.add_default(defaults_[i].parameter);
+    return statement.parameters;
+  }
+
+  void add_defaults(Statement& statement) {
+    const std::string& target = statement.names[0];
+    if (!is_one_of(target, {"shape", "light", "material", "medium", "texture"}))
+      throw Error(statement.place, "the target is {:?}; expected shape, light, material, medium or texture", target);
+    defaults_.resize(attributes_.defaults);
+    for (const Parameter& parameter : parameters(statement, "").list) {
+      defaults_.push_back({target, parameter});
+      defaults_.back().parameter.used = true;  // Not everything of a target has every parameter.
+    }
+    if (defaults_.size() > max_defaults)
+      throw Error(statement.place, "too many Attribute parameters hold here; expected at most {}", max_defaults);
+    attributes_.defaults = defaults_.size();
+  }
+
+  void set_color_space(const Statement& statement) {
+    constexpr std::string_view names[] = {"srgb", "dci-p3", "rec2020", "aces2065-1"};
+    const std::string name = lower_case(statement.names[0]);
+    const std::string_view* known = std::ranges::find(names, name);
+    if (known == std::end(names))
+      throw Error(statement.place, "the colour space is {:?}; expected srgb, dci-p3, rec2020 or aces2065-1", name);
+    attributes_.color_space = static_cast<ColorSpace>(known - names);
+  }
+
+  void check_still(const Place& place, std::string_view what) {
+    if (transforms_.moves_by(options_.shutter_close()))
+      context_.unsupported(place, "moving {}, drawn at its start", what);
+  }
+
+  void report_medium(const Place& place) {
+    if (options_.integrator_has_media())
+      context_.unsupported(place, "participating medium, left out");
+    else
+      context_.report(Finding::note, place, "the scene's integrator ignores media");
+  }
+
+  void add_or_keep_shape(const std::string& kind, Parameters& parameters) {
+    check_still(parameters.place, "shape");
+    if (attributes_.medium_inside || attributes_.medium_outside) report_medium(parameters.place);
+    textures_.bind(parameters);
+    const ShapeAttributes& shape = attributes_.shape;
+    if (materials_.is_defined(shape.material) && textures_.are_defined(parameters))
+      return add_shape(kind, parameters, transforms_.current(), shape, context_, textures_, materials_);
+    waiting_shapes_.push_back({kind, parameters, transforms_.current(), shape});
+    objects_.hold_open(shape.parent);
+  }
+
+  void finish() {
+    if (stage_ == Stage::options) {
+      if (!context_.lacks_scene_file()) throw Error(file_, "there is no scene; expected WorldBegin");
+      begin_world();
+    }
+    if (context_.v3() && options_.has_film() && stage_ != Stage::ended && !context_.lacks_scene_file())
+      throw Error(last_place_, "the scene stops here, and may be cut short; pbrt-v3 expects WorldEnd");
+    for (; !scopes_.empty(); scopes_.pop_back()) {
+      const Scope& scope = scopes_.back();
+      if (scope.opener == Directive::import) continue;
+      context_.mistake(scope.place, "this {} is never closed; expected its end", keyword_of(scope));
+      if (scope.opener == Directive::object_begin) objects_.hold_open(attributes_.shape.parent);
+      attributes_ = scope.outer;
+    }
+    for (; !waiting_shapes_.empty(); waiting_shapes_.pop_front()) {
+      const WaitingShape& shape = waiting_shapes_.front();
+      add_shape(shape.kind, shape.parameters, shape.transform, shape.attributes, context_, textures_, materials_);
+    }
+    objects_.finish(last_place_);
+  }
+
+  Location file_;
+  StatementReader reader_;
+  Context context_;
+  Options options_{context_};
+  Transforms transforms_{context_};
+  Objects objects_{context_};
+  Colors colors_{context_};
+  Textures textures_{context_, colors_};
+  Materials materials_{context_, colors_, textures_};
+
+  Stage stage_ = Stage::options;
+  Place last_place_, camera_place_;
+  bool moving_camera_ = false, camera_in_medium_ = false;
+  Attributes attributes_;
+  std::vector<Scope> scopes_;
+  std::vector<Default> defaults_;
+  std::deque<WaitingShape> waiting_shapes_;
+};
+
+}  // namespace
+}  // namespace motu::pbrt
+
+namespace motu {
+
+SceneSettings import_pbrt(const std::filesystem::path& path, SceneSink& sink, Diagnostics& diagnostics) {
+  const auto [dialect, certain] = pbrt::detect_dialect(path);
+  if (!certain)
+    diagnostics.report(Finding::note, {path.string()},
+                       std::string("the dialect is unclear, and is taken to be ") +
+                           (dialect == pbrt::Dialect::v3 ? "pbrt-v3" : "pbrt-v4") +
+                           "; Film \"image\" would mean v3, and Film \"rgb\" v4");
+  return pbrt::Importer(path, dialect, sink, diagnostics).run();
+}
+
+}  // namespace motu

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "import/pbrt/context.h"
+#include "import/pbrt/statements.h"
+#include "motu/settings.h"
+
+namespace motu::pbrt {
+
+/// Gathers the directives before `WorldBegin`. They may come in any order, and the last of each kind counts.
+class Options {
+ public:
+  explicit Options(Context& context);
+
+  /// `Film`, `PixelFilter`, `Sampler`, `Integrator` or `Accelerator`.
+  void set(const Statement& statement);
+  void set_camera(const Statement& statement, const Transform& world_from_camera);
+  /// `Option`, which may come at any time.
+  void set_option(const Statement& statement);
+
+  /// Reads what was gathered. Call once, at `WorldBegin`.
+  void finish();
+
+  const SceneSettings& settings() const { return settings_; }
+  bool has_film() const { return film_.parameters.place.file != nullptr; }
+  bool integrator_has_media() const;
+  double shutter_close() const { return shutter_close_; }
+
+ private:
+  struct Choice {
+    std::string kind;
+    Parameters parameters;
+  };
+
+  void read_film();
+  void read_crop(const Parameters& parameters);
+  void read_camera();
+  void read_filter();
+  void read_sampler();
+  void read_integrator();
+
+  Context& context_;
+  Choice film_, camera_, filter_, sampler_, integrator_;
+  SceneSettings settings_;
+  double shutter_close_ = 1;
+};
+
+}  // namespace motu::pbrt

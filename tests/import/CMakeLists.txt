@@ -1,0 +1,2 @@
+find_package(ZLIB REQUIRED)
+motu_test(import motu_import ZLIB::ZLIB)

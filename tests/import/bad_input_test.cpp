@@ -1,0 +1,177 @@
+// What is reported, what is refused, and that nothing crashes.
+#include <random>
+
+#include "import/import_fixture.h"
+
+namespace motu::testing {
+namespace {
+
+using BadInput = ImportTest;
+using Case = std::pair<std::string, std::string>;
+
+TEST_F(BadInput, ErrorsGiveThePlaceAndTheValue) {
+  folder.write("loop.pbrt", "Include \"loop.pbrt\"");
+  folder.write("open.pbrt", "AttributeBegin");
+  folder.write("bad.spd", "400,1\n");
+  std::string deep;
+  for (int i = 0; i <= 100'000; ++i) deep += "AttributeBegin ";
+  const Case cases[] = {
+      {"Shap \"sphere\"", "scene.pbrt:2: found \"Shap\""},
+      {"Translate 1 2\nScale", "scene.pbrt:3: found Scale; expected 3 numbers"},
+      {"Translate 1,5 2 3", "found 1,5"},
+      {"Transform [1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1 0]", "after 16 numbers"},
+      {"Shape \"sphere", "not closed"},
+      {sphere + "\"float radius\" [1", "the file ends here"},
+      {sphere + "\n\"float radius\" -1", "scene.pbrt:3: \"radius\" is -1"},
+      {sphere + "\"float radius\" nan", "finite"},
+      {sphere + "\"float radius\" [1 2]", "has 2 values; expected 1"},
+      {sphere + "\"float radius\" \"big\"", "expected a number"},
+      {sphere + "\"string radius\" \"big\"", "has the type string; expected float"},
+      {sphere + "\"real radius\" 1", "\"real radius\""},
+      {sphere + "\"float radius\" 1e31", "scene.pbrt:2: the sink refuses this"},
+      {triangle + "\"integer indices\" [0 1 3]", "holds 3"},
+      {triangle + "\"integer indices\" [0 1 -1]", "holds -1"},
+      {triangle + "\"integer indices\" [0 1 4294967298]", "32-bit"},
+      {triangle + "\"integer indices\" [0 1]", "multiple of 3"},
+      {triangle + "\"normal N\" [0 0 1]", "one for each position"},
+      {R"(Shape "loopsubdiv" "integer levels" 40 "point3 P" [0 0 0 1 0 0 0 1 0])", "scene.pbrt:2: subdividing"},
+      {R"(Shape "plymesh" "string filename" ".")", "folder"},
+      {"Include \"loop.pbrt\"", "includes itself"},
+      {"Import \"open.pbrt\"", "expected the end of the AttributeBegin"},
+      {"AttributeBegin", "never closed"},
+      {"ObjectBegin \"a\" AttributeEnd", "expected the end of the ObjectBegin"},
+      {R"(ObjectBegin "a" ObjectInstance "a" ObjectEnd)", "contains itself"},
+      {"ObjectInstance \"nothing\"", "scene.pbrt:2: the object \"nothing\""},
+      {"NamedMaterial \"nothing\"\n" + sphere, "scene.pbrt:2: the material \"nothing\""},
+      {R"(Material "diffuse" "texture reflectance" "nothing")" + sphere, "spectrum texture"},
+      {R"(Texture "t" "spectrum" "scale" "texture tex" "t" Material "diffuse" "texture reflectance" "t")" + sphere,
+       "refer to themselves"},
+      {R"(Material "conductor" "float roughness" -0.3)" + sphere, "\"roughness\" is -0.3; expected 0 or more"},
+      {R"(LightSource "point" "spectrum I" "bad.spd")", "bad.spd:1: found 400,1"},
+      {"LookAt 0 0 0 0 1 0 0 1 0", "no direction"},
+      {"Camera \"perspective\"", "out of place"},
+      {deep, "nest too deeply"}};
+  for (const auto& [world, message] : cases)
+    EXPECT_THAT(error_of(v4(world)), HasSubstr(message)) << world.substr(0, 99);
+
+  const Case whole_files[] = {{"", "expected WorldBegin"},
+                              {"Film \"image\" WorldBegin" + sphere, "expects WorldEnd"},
+                              {v4("", "\"integer xresolution\" 2000000000"), "at most 65536"},
+                              {v4("", R"(Camera "perspective" "float fov" 180)"), "\"fov\" is 180"},
+                              {v4("", "Scale 0 1 1 Camera \"perspective\""), "singular"}};
+  for (const auto& [text, message] : whole_files) EXPECT_THAT(error_of(text), HasSubstr(message)) << text;
+  EXPECT_THROW(Imported(folder.path() / "absent.pbrt"), Error);
+}
+
+TEST_F(BadInput, WhatWouldChangeThePictureIsUnsupported) {
+  const std::string noise = R"(Texture "n" "float" "fbm" )";
+  const Case cases[] = {{v4("Shape \"disk\""), "disk"},
+                        {v4(sphere + "\"float zmax\" 0.5"), "partial sphere"},
+                        {v4(R"(Shape "bilinearmesh" "point3 P" [0 0 0 1 0 0 0 1 0 1 1 1])"), "curved"},
+                        {v4(sphere + "\"float alpha\" 0.5"), "alpha"},
+                        {v3(noise + triangle + R"("texture alpha" "n")"), "alpha"},
+                        {v3(triangle + "\"float shadowalpha\" 0"), "shadowalpha"},
+                        {v3(noise + R"(Material "matte" "texture bumpmap" "n")" + sphere), "bump"},
+                        {v3(noise + R"(Material "matte" "texture sigma" "n")" + sphere), "fbm"},
+                        {v3("Material \"uber\"" + sphere), "uber"},
+                        {v3(R"(Material "disney" "rgb scatterdistance" [1 1 1])" + sphere), "subsurface"},
+                        {v4(R"(Material "diffuse" "string normalmap" "n.png")" + sphere), "normal map"},
+                        {v4(R"(Material "coateddiffuse" "rgb albedo" [1 1 1])" + sphere), "coat"},
+                        {v4("LightSource \"spot\""), "spot"},
+                        {v4(R"(MediumInterface "fog" "")" + sphere), "medium"},
+                        {v4("", R"(MediumInterface "fog" Camera "perspective")"), "medium"},
+                        {v4("ActiveTransform EndTime Translate 1 0 0" + sphere), "moving shape"},
+                        {v4("", "ActiveTransform EndTime Translate 1 0 0 Camera \"perspective\""), "moving camera"},
+                        {v4("", "Camera \"orthographic\""), "orthographic"},
+                        {v4("", "\"float whitebalance\" 4000"), "white balance"},
+                        {v3("", "Integrator \"whitted\""), "whitted"},
+                        {v3("") + v3(""), "second WorldBegin"}};
+  for (const auto& [text, message] : cases)
+    EXPECT_THAT(load(text).findings(Finding::unsupported), HasSubstr(message)) << text;
+}
+
+TEST_F(BadInput, WhatCannotChangeThePictureIsOnlyNoted) {
+  const Imported scene = load(v3(
+      R"(MakeNamedMaterial "unused" "string type" "hair" MediumInterface "fog" "" Material "matte" "float bumpmap" 0
+      ActiveTransform StartTime Translate 1 0 0 ActiveTransform EndTime Translate 1 0 0 ActiveTransform All)" +
+          sphere + "\"float colour\" 1",
+      R"(Accelerator "kdtree" Integrator "sppm")"));
+  EXPECT_EQ(scene.findings(Finding::unsupported) + scene.findings(Finding::fallback), "");
+  for (const char* word : {"kdtree", "sppm", "colour", "media"})
+    EXPECT_THAT(scene.findings(Finding::note), HasSubstr(word));
+}
+
+TEST_F(BadInput, V3StepsOverUnknownNamesAsPbrtDoes) {
+  const Imported scene =
+      load(v3(R"(Material "mirror" "texture Kr" "x" NamedMaterial "y" ObjectInstance "z" AttributeEnd)" + sphere));
+  EXPECT_EQ(scene.material_of<ConductorMaterial>(0).reflectance.value.x, 0.9f);
+  for (const char* word : {"\"x\"", "\"y\"", "\"z\"", "AttributeEnd"})
+    EXPECT_THAT(scene.findings(Finding::fallback), HasSubstr(word));
+}
+
+TEST_F(BadInput, EveryMissingFileIsListed) {
+  const Imported scene = load(v4(R"(Include "a.pbrt" NamedMaterial "from a" Shape "plymesh" "string filename" "b.ply"
+      LightSource "infinite" "string filename" "c.exr" LightSource "point" "spectrum I" "d.spd"
+      Texture "t" "spectrum" "imagemap" "string filename" "e.png" Material "diffuse" "texture reflectance" "t")" +
+                                 sphere));
+  for (const char* name : {"a.pbrt", "b.ply", "c.exr", "d.spd", "e.png"})
+    EXPECT_THAT(scene.findings(Finding::missing_file), HasSubstr((folder.path() / name).string() + "\n"));
+  EXPECT_EQ(scene.shapes.size(), 1u);
+}
+
+TEST_F(BadInput, DamagedScenesLoadOrThrowAnErrorWithAPlace) {
+  const std::string world = R"(Texture "c" "spectrum" "checkerboard" "rgb tex1" [ 1 0 0 ] "float uscale" 4
+      Texture "m" "spectrum" "mix" "texture tex1" "c" MakeNamedMaterial "a" "string type" "plastic" "texture Kd" "m"
+      LightSource "distant" "blackbody L" [ 3000 2 ] LightSource "point" "spectrum I" [ 400 1 700 2 ]
+      ObjectBegin "o" NamedMaterial "a" TransformBegin Rotate 30 0 1 0
+      Shape "trianglemesh" "point3 P" [ 0 0 0 1 0 0 0 1 0 ] "integer indices" [ 0 1 2 ] "point2 uv" [ 0 0 1 0 0 1 ]
+      TransformEnd ObjectEnd AttributeBegin Attribute "shape" "float alpha" 1 AreaLightSource "diffuse" "float power" 2
+      Shape "bilinearmesh" "point3 P" [ 0 0 0 1 0 0 0 1 0 1 1 0 ] "integer indices" [ 0 1 2 3 ] ObjectInstance "o"
+      AttributeEnd Shape "loopsubdiv" "integer levels" 1 "point3 P" [ 0 0 0 1 0 0 0 1 0 ] "integer indices" [ 0 1 2 ])";
+  const std::string pieces[] = {" [ ",
+                                " ] ",
+                                "\"",
+                                " -1 ",
+                                " 1e39 ",
+                                " nan ",
+                                " 2147483647 ",
+                                " AttributeEnd ",
+                                " ObjectEnd ",
+                                " TransformEnd ",
+                                " ObjectBegin \"p\" ",
+                                "#",
+                                "\\",
+                                std::string(1, 0)};
+  std::mt19937 random(1);
+  int loaded = 0, refused = 0;
+  for (int trial = 0; trial < 3000; ++trial) {
+    std::string text = (trial % 2 ? v3 : v4)(world, R"("float cropwindow" [ 0 1 0 0.5 ] Camera "perspective")");
+    const std::size_t at = random() % text.size(), word = std::min(text.find(' ', at), text.size());
+    switch (random() % 5) {
+      case 0:
+        text.resize(at);
+        break;
+      case 1:
+        text[at] = static_cast<char>(random());
+        break;
+      case 2:
+        text.erase(word, random() % 40);
+        break;
+      case 3:
+        text.insert(word, text.substr(random() % text.size(), random() % 80));
+        break;
+      default:
+        text.replace(word, random() % 2 * 2, pieces[random() % std::size(pieces)]);
+    }
+    const std::string error = error_of(text);  // Any other exception fails the test.
+    if (error != "no error") {
+      ASSERT_THAT(error, HasSubstr("scene.pbrt")) << text;
+    }
+    ++(error == "no error" ? loaded : refused);
+  }
+  EXPECT_GT(loaded, 100);
+  EXPECT_GT(refused, 100);
+}
+
+}  // namespace
+}  // namespace motu::testing

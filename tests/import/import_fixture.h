@@ -1,0 +1,75 @@
+#pragma once
+#include <gmock/gmock.h>
+#include <zlib.h>
+
+#include <string>
+
+#include "import/recording_sink.h"
+#include "motu/import.h"
+#include "support/scratch_folder.h"
+
+namespace motu::testing {
+
+using ::testing::HasSubstr;
+using Indices = std::vector<std::uint32_t>;
+
+/// Scenes whose `world` starts on line 2.
+inline std::string v3(const std::string& world, const std::string& options = "") {
+  return "Film \"image\" " + options + " WorldBegin\n" + world + "\nWorldEnd\n";
+}
+inline std::string v4(const std::string& world, const std::string& options = "") {
+  return "Film \"rgb\" " + options + " WorldBegin\n" + world + "\n";
+}
+
+inline const std::string sphere = " Shape \"sphere\" ";
+inline const std::string triangle = R"( Shape "trianglemesh" "point3 P" [0 0 0 1 0 0 0 1 0] )";
+
+struct Imported : RecordingSink {
+  explicit Imported(const std::filesystem::path& path) : settings(import_pbrt(path, *this, diagnostics)) {}
+
+  /// The messages of one kind, a line each.
+  std::string findings(Finding kind) const {
+    std::string lines;
+    for (const Diagnostics::Entry& entry : diagnostics.entries())
+      if (entry.kind == kind) lines += entry.message + "\n";
+    return lines;
+  }
+
+  Diagnostics diagnostics;
+  SceneSettings settings;
+};
+
+template <class T>
+::testing::AssertionResult near(const Vector3<T>& a, const Vector3<T>& b, double tolerance = 1e-5) {
+  if (length(a - b) <= tolerance) return ::testing::AssertionSuccess();
+  return ::testing::AssertionFailure() << "got " << a.x << " " << a.y << " " << a.z;
+}
+
+class ImportTest : public ::testing::Test {
+ protected:
+  Imported load(const std::string& text) const { return Imported(folder.write("scene.pbrt", text)); }
+
+  std::string error_of(const std::string& text) const try {
+    load(text);
+    return "no error";
+  } catch (const Error& error) {
+    return error.what();
+  }
+
+  std::filesystem::path write_gzip(const std::string& name, const std::string& bytes) const {
+    gzFile file = gzopen((folder.path() / name).c_str(), "wb");
+    gzwrite(file, bytes.data(), bytes.size());
+    gzclose(file);
+    return folder.path() / name;
+  }
+
+  void write_white_pfm(const std::string& name, int width, int height) const {
+    std::string bytes = "PF\n" + std::to_string(width) + " " + std::to_string(height) + "\n1.0\n";
+    for (int i = 0; i < 3 * width * height; ++i) bytes.append("\x3F\x80\0\0", 4);
+    folder.write(name, bytes);
+  }
+
+  ScratchFolder folder;
+};
+
+}  // namespace motu::testing

@@ -1,0 +1,1 @@
+motu_test(refine motu_refine)
