@@ -16,10 +16,14 @@ Camera look(std::string name, const Vec3d& eye, const Vec3d& target, double fov_
 }  // namespace
 
 std::vector<Camera> make_cameras() {
-  return {
-      look("shot", {-11, 4.6, 36}, {-22, 9.5, -64}, 36),       look("beach", {-3, 1.6, 24}, {-2, 3.5, -20}, 30),
-      look("palms", {-14, 1.5, 6}, {2, 6.5, -4}, 34),          look("birdseye", {-430, 190, 230}, {-10, 10, -230}, 30),
-      look("grass", {5, 1.25, 16}, {5.5, 1.2, 12}, 26, 0.012), look("lagoon", {-50, 22, 30}, {-4, 0, -14}, 32)};
+  std::vector<Camera> cameras;
+  cameras.push_back(look("shot", {-13, 4.2, 36}, {-22, 10.5, -64}, 37));
+  cameras.push_back(look("beach", {-2.5, 1.1, 22}, {-5, 5, -20}, 38));
+  cameras.push_back(look("palms", {-22, 2.5, 2}, {0, 5.5, 4}, 38));
+  cameras.push_back(look("birdseye", {-400, 130, 150}, {-30, 30, -230}, 30));
+  cameras.push_back(look("grass", {10.2, 1.5, 5}, {10.4, 1.45, 2}, 30, 0.008));
+  cameras.push_back(look("lagoon", {-40, 18, 34}, {-4, 2, -12}, 34));
+  return cameras;
 }
 
 }  // namespace motu::demo

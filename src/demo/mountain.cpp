@@ -11,14 +11,17 @@ struct Peak {
   float tower_height, tower_radius;  ///< Of the crag on top.
 };
 
-constexpr std::array<Peak, 6> peaks{{{-25, -430, 92, 215, 66, 46},
-                                     {32, -455, 88, 210, 44, 50},
-                                     {-82, -415, 58, 135, 40, 24},
-                                     {110, -420, 80, 200, 26, 42},
-                                     {-128, -400, 32, 85, 18, 17},
-                                     {170, -320, 52, 150, 12, 35}}};
+constexpr std::array<Peak, 7> peaks{{{-52, -430, 118, 215, 42, 36},
+                                     {-14, -445, 120, 230, 26, 44},
+                                     {-112, -420, 78, 125, 26, 19},
+                                     {55, -440, 110, 230, 22, 36},
+                                     {-158, -410, 40, 70, 14, 14},
+                                     {150, -400, 78, 190, 16, 30},
+                                     {60, -270, 52, 130, 8, 25}}};
 
-float mountain_height(const Noise& noise, const Vec3f& p) {
+float mountain_height(const Noise& noise, const Vec3f& p, float inland) {
+  constexpr float buried = -14;
+  if (inland < 0) return buried;
   const Vec3f warped = p + Vec3f{noise.fractal(p, 45, 3), 0, noise.fractal(-p, 45, 3)} * 11.f;
   float slopes = 0, towers = 0;
   for (const Peak& peak : peaks) {
@@ -27,24 +30,25 @@ float mountain_height(const Noise& noise, const Vec3f& p) {
     if (distance > peak.radius) continue;
     // Noise that depends on the bearing alone makes spurs and gullies that run down from the summit.
     const float spurs = noise.ridges(offset / distance + Vec3f{peak.x, 0, 0}, 0.55f, 3);
-    const float rise = 1 - distance / peak.radius;
-    slopes = std::max(slopes, peak.height * rise * mix(rise * rise, 1.f, 0.1f + 0.75f * spurs));
+    const float rise = 1 - std::max(distance, 0.4f * peak.tower_radius) / peak.radius;
+    slopes = std::max(slopes, peak.height * rise * mix(rise * rise, 1.f, 0.05f + 0.85f * spurs));
     const float tower = std::max(0.f, 1 - distance / (peak.tower_radius * (0.65f + 0.6f * spurs)));
-    towers = std::max(towers, peak.tower_height * mix(tower, ramp(0, 0.6f, tower), 0.6f));
+    towers = std::max(towers, peak.tower_height * mix(tower, ramp(0, 0.55f, tower), 0.7f));
   }
-  const float height = slopes + towers;
-  return height + (noise.ridges(p, 26, 5) - 0.6f) * 15 * ramp(5, 90, height) - 14 * ramp(9, 0, height);
+  const float height = std::min(slopes + towers, 0.9f * inland);
+  return height + (noise.ridges(p, 26, 5) - 0.6f) * 15 * ramp(5, 90, height) + buried * ramp(9, 0, height);
 }
 
 }  // namespace
 
-HeightGrid shape_mountain(const Stage& stage) {
+HeightGrid shape_mountain(const Stage& stage, const Outline& coast) {
   const Noise noise = stage.noise("mountain");
   const auto plan = [](float t) {
     const float s = 2 * t - 1;
     return Vec3f{30, 0, -415} + Vec3f{310, 0, 260} * (s * (0.6f + 0.4f * s * s));
   };
-  return {scaled(330, stage.detail().fineness), plan, [&](const Vec3f& p) { return mountain_height(noise, p); }};
+  return {scaled(330, stage.detail().fineness), plan,
+          [&](const Vec3f& p) { return mountain_height(noise, p, coast.depth_inside(p)); }};
 }
 
 }  // namespace motu::demo

@@ -28,12 +28,13 @@ float Noise::slice(float x, float y, std::uint32_t layer, std::uint32_t wrap) co
 }
 
 float Noise::operator()(const Vec3f& p) const {
-  const int level = round_down(p.y);
+  const float height = 1.8f * p.y;  // Slices have no gradient between them, so they must lie closer than one unit.
+  const int level = round_down(height);
   const auto at_level = [&](int i) {
     const float shift = 0.37f * static_cast<float>(i);
     return slice(p.x + shift, p.z - shift, i, ~0u);
   };
-  return mix(at_level(level), at_level(level + 1), ramp(0, 1, p.y - static_cast<float>(level)));
+  return mix(at_level(level), at_level(level + 1), ramp(0, 1, height - static_cast<float>(level)));
 }
 
 float Noise::tiled(float u, float v, std::uint32_t cells) const {

@@ -76,14 +76,13 @@ struct Landmark {
   float turns, size;
 };
 
-constexpr std::array<Landmark, 8> landmarks{{{-4, 9.5f, bowed, 0.52f, 1},
-                                             {3, 11, leaning, 0.46f, 1},
-                                             {13, 9, bowed, 0.47f, 1.05f},
-                                             {22, 11, leaning, 0.55f, 1.1f},
-                                             {-14, 11, leaning, 0.57f, 0.95f},
-                                             {-27, 9, bowed, 0.5f, 1},
-                                             {40, 8.5f, bowed, 0.42f, 1.1f},
-                                             {8, 14, upright, 0.3f, 1.1f}}};
+constexpr std::array<Landmark, 7> landmarks{{{-7, 8, bowed, 0.49f, 1.28f},
+                                             {11, 7, bowed, 0.52f, 0.9f},
+                                             {22, 10, leaning, 0.47f, 1.05f},
+                                             {30, 11, leaning, 0.55f, 1.1f},
+                                             {1, 12, leaning, 0.57f, 0.95f},
+                                             {44, 8.5f, bowed, 0.42f, 1.1f},
+                                             {14, 14, upright, 0.3f, 1.1f}}};
 
 }  // namespace
 
@@ -94,7 +93,7 @@ void add_palms(Stage& stage, const Terrain& terrain) {
       stage.glossy("palm-stalk", {0.45f, 0.48f, 0.08f}, 0.2f),
       stage.glossy("coconut", {0.45f, 0.38f, 0.06f}, 0.2f),
       {stage.leafy("frond-young", {0.19f, 0.30f, 0.03f}), stage.leafy("frond", {0.095f, 0.20f, 0.022f}),
-       stage.leafy("frond-old", {0.27f, 0.27f, 0.03f}), stage.leafy("frond-dead", {0.26f, 0.15f, 0.055f})}};
+       stage.leafy("frond-old", {0.21f, 0.24f, 0.03f}), stage.leafy("frond-dead", {0.26f, 0.15f, 0.055f})}};
   const auto variants = [&](std::string_view name, float height, float lean) {
     return stage.variants(name, scaled(2, detail.fineness), [&](Model& model, Random& random) {
       model_palm(model, random, materials, detail, height * random.in(0.92f, 1.08f), lean);
@@ -116,10 +115,10 @@ void add_palms(Stage& stage, const Terrain& terrain) {
     const Pose pose{terrain.on_ground(position), heading(random.unit()) * 0.8f - inward, random.in(0.7f, 1.15f)};
     if (pose.position.y > 0.5f) stage.place(random.pick(palms[habit]), pose);
   };
-  for (int i = scaled(1100, detail.grain); i > 0; --i) {
+  for (int i = scaled(900, detail.grain); i > 0; --i) {
     const float along = random.in(0, terrain.coast().length());
     const bool in_cove = along < 45 || along > terrain.coast().length() - 45;
-    plant(terrain.coast(), along, (in_cove ? 16.f : 8.f) + 50 * square(random.unit()));
+    plant(terrain.coast(), along, (in_cove ? 19.f : 8.f) + 50 * square(random.unit()));
   }
   for (int i = 0; i < 36; ++i) {
     const float along = random.in(0, terrain.islet().length());

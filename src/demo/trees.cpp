@@ -74,6 +74,9 @@ void add_trees(Stage& stage, const Terrain& terrain) {
                                species("breadfruit", model_broadleaf, {0.07f, 0.17f, 0.025f}, {0.15f, 0.25f, 0.03f}),
                                species("purau", model_broadleaf, {0.13f, 0.23f, 0.025f}, {0.25f, 0.31f, 0.035f}),
                                species("almond", model_broadleaf, {0.17f, 0.25f, 0.035f}, {0.32f, 0.30f, 0.04f})};
+  // Their blue stands in for the haze in front of the mountain.
+  const std::array highlanders{species("rata", model_broadleaf, {0.075f, 0.17f, 0.085f}, {0.11f, 0.21f, 0.09f}),
+                               species("mape", model_broadleaf, {0.13f, 0.23f, 0.085f}, {0.19f, 0.27f, 0.09f})};
   const auto flame_trees = species("flame-tree", model_broadleaf, {0.10f, 0.19f, 0.025f}, {0.55f, 0.07f, 0.015f});
   const auto ironwoods = species("ironwood", model_ironwood, {0.08f, 0.16f, 0.05f}, {0.15f, 0.22f, 0.06f});
 
@@ -81,11 +84,12 @@ void add_trees(Stage& stage, const Terrain& terrain) {
   Random random = stage.random("forest");
   const auto plant = [&](const Vec3f& position, float size) {
     const float kind = 2 + 2.2f * stands.fractal(position, 60, 2) + 1.6f * random.bell();
-    const bool is_low = position.y < 25;
-    const auto& trees = is_low && random.chance(0.02f)   ? flame_trees
-                        : is_low && random.chance(0.07f) ? ironwoods
-                                                         : broadleaves[std::clamp(static_cast<int>(kind), 0, 3)];
-    const Pose pose{position - up * size, heading(random.unit()), size, up, random.in(0.85f, 1.2f)};
+    const auto& trees = random.chance(ramp(10, 40, position.y)) ? highlanders[kind > 2]
+                        : random.chance(0.015f)                 ? flame_trees
+                        : random.chance(0.07f)                  ? ironwoods
+                                                                : broadleaves[std::clamp(static_cast<int>(kind), 0, 3)];
+    const Pose pose{position - up * (size * mix(1.f, 3.5f, ramp(10, 40, position.y))), heading(random.unit()), size, up,
+                    random.in(0.85f, 1.2f)};
     stage.place(random.pick(trees), pose);
   };
 
@@ -104,9 +108,10 @@ void add_trees(Stage& stage, const Terrain& terrain) {
   }
   // Inland they dwindle with height, which makes the mountain look larger than it is.
   for (int left = scaled(20'000, detail.fineness); left > 0;) {
-    const Vec3f position = terrain.on_ground({random.in(-240, 350), 0, random.in(-680, 100)});
+    const Vec3f position = terrain.on_ground({random.in(-250, 350), 0, random.in(-680, 100)});
     const float size = mix(0.8f, 0.3f, ramp(4, 45, position.y));
-    if (position.y < 1.8f || !random.chance(square(0.3f / size) * (1 - 0.96f * terrain.bareness(position)))) continue;
+    if (position.y < 1.8f || !random.chance(square(0.3f / size) * square(1 - 0.92f * terrain.bareness(position))))
+      continue;
     plant(position, size * random.in(0.7f, 1.3f) / std::sqrt(detail.grain));
     --left;
   }
