@@ -1,0 +1,19 @@
+# The OSPRay peer is a project of its own, in ospray/.
+find_package(CLI11 REQUIRED)
+find_package(embree 4.4 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_library(bench_scenes STATIC scenes/flattener.cpp scenes/landscape.cpp scenes/modelling.cpp scenes/sets.cpp
+                                scenes/sky.cpp)
+target_include_directories(bench_scenes PUBLIC .)
+target_link_libraries(bench_scenes PUBLIC motu_demo motu_import nlohmann_json::nlohmann_json)
+
+add_executable(bench_export export.cpp)
+target_link_libraries(bench_export PRIVATE bench_scenes)
+
+add_executable(bench_traversal traversal/embree_tracer.cpp traversal/main.cpp traversal/recording.cpp)
+target_compile_definitions(bench_traversal PRIVATE MOTU_BENCH_DATA="${PROJECT_BINARY_DIR}/bench-data")
+target_link_libraries(bench_traversal PRIVATE bench_scenes motu_render CLI11::CLI11 embree)
+
+add_custom_target(bench)
+add_dependencies(bench bench_export bench_traversal)

@@ -1,0 +1,124 @@
+"""Runs motu and its peers in turn on the same scenes, and prints the ratios."""
+
+import argparse
+import json
+import os
+import platform
+import re
+import sys
+from pathlib import Path
+
+from . import efficiency, resources, traversal
+from .report import Report
+from .workspace import BenchError, Options
+
+SECTIONS = {
+    "traversal": traversal.measure,
+    "efficiency": efficiency.measure,
+    "scaling": resources.measure_scaling,
+    "bytes": resources.measure_bytes,
+}
+SETS = ["leaves", "needles", "pebbles", "far", "island"]
+INDOOR_FOLDER = Path(__file__).resolve().parents[3] / "shared" / "scenes"
+INDOOR_FILES = ["classroom/scene-v4.pbrt", "dining-room/scene_pt.pbrt", "coffee/scene-v4.pbrt"]
+
+
+def cpu_field(name: str) -> str:
+    match = re.search(rf"^{name}\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return match[1] if match else ""
+
+
+def cpu_name() -> str:
+    """Virtual machines often hide the model's name, but not its numbers."""
+    name = cpu_field("model name")
+    return f"{name} (family {cpu_field('cpu family')}, model {cpu_field('model')})" if name else platform.machine()
+
+
+def default_targets() -> list[str]:
+    flags = cpu_field("flags").split()
+    return [target for target, flag in [("avx512", "avx512vl"), ("avx2", "avx2")] if flag in flags] or ["portable"]
+
+
+def names(text: str) -> list[str]:
+    return text.split(",")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)x(\d+)", text)
+    if not match or not all(8 <= int(side) <= 4096 for side in match.groups()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not WxH, with sides from 8 to 4096")
+    return int(match[1]), int(match[2])
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    add = parser.add_argument
+    add("files", nargs="*", type=Path, metavar="FILE.pbrt", help="scenes to measure; add --sets to keep the sets too")
+    add("--sections", type=names, default=list(SECTIONS), help=f"some of {','.join(SECTIONS)}")
+    add("--sets", type=names, help=f"some of {','.join(SETS)},indoor; NAME:0.1 has a tenth of the instances")
+    add("--cameras", type=names, default=[], help="some of one scene's cameras")
+    add("--targets", type=names, default=default_targets(), help="some of avx512,avx2,portable")
+    add("--size", type=size, default="320x136", metavar="WxH", help="default: %(default)s")
+    add("--spp", type=positive, default=8, help="samples a pixel; default: %(default)s")
+    add("--repeats", type=positive, default=3, help="default: %(default)s")
+    add("--threads", type=positive, default=len(os.sched_getaffinity(0)), help="default: %(default)s")
+    add("--new-references", action="store_true", help="render motu's references again")
+    add("--json", type=Path, metavar="FILE", help="default: build/bench-data/results.json")
+    add("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+
+    if arguments.sets is None:
+        arguments.sets = [] if arguments.files else SETS + ["indoor"] * INDOOR_FOLDER.is_dir()
+    for option, given, known in [
+        ("--sections", arguments.sections, list(SECTIONS)),
+        ("--sets", [name.split(":")[0] for name in arguments.sets], [*SETS, "indoor"]),
+        ("--targets", arguments.targets, sorted({*default_targets(), "portable"})),
+    ]:
+        if unknown := [name for name in given if name not in known]:
+            parser.error(f"{option} has {unknown[0]!r}; expected some of {','.join(known)}")
+    for file in arguments.files:
+        if not file.is_file():
+            parser.error(f"{file} is not a file")
+    if arguments.json and not arguments.json.parent.is_dir():
+        parser.error(f"--json is {arguments.json}, whose folder does not exist")
+    return arguments
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    options = Options(
+        build=arguments.build.resolve(),
+        sets=[name for name in arguments.sets if name != "indoor"],
+        files=[str(file.resolve()) for file in arguments.files],
+        indoor=[str(INDOOR_FOLDER / file) for file in INDOOR_FILES if "indoor" in arguments.sets],
+        targets=arguments.targets,
+        cameras=arguments.cameras,
+        size=arguments.size,
+        spp=arguments.spp,
+        repeats=arguments.repeats,
+        threads=arguments.threads,
+        cpu=cpu_name(),
+        new_references=arguments.new_references,
+    )
+    print(f"{options.cpu}, {options.threads} threads, {options.size_text}, best of {options.repeats}", flush=True)
+    report = Report()
+    for section in arguments.sections:
+        SECTIONS[section](options, report)
+    report.add_table("goals", "Goals", [goal.row() for goal in report.goals])
+    results = arguments.json or options.work_file("results.json")
+    results.write_text(json.dumps({"options": vars(options)} | report.tables, indent=1, default=str))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except BenchError as error:
+        sys.exit(f"bench/run: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
