@@ -47,7 +47,13 @@ template <class T>
 
 class ImportTest : public ::testing::Test {
  protected:
-  Imported load(const std::string& text) const { return Imported(folder.write("scene.pbrt", text)); }
+  /// Removes the old file first: ext4 waits for the disk when one is overwritten in place.
+  std::filesystem::path rewrite(const std::string& name, const std::string& bytes) const {
+    std::filesystem::remove(folder.path() / name);
+    return folder.write(name, bytes);
+  }
+
+  Imported load(const std::string& text) const { return Imported(rewrite("scene.pbrt", text)); }
 
   std::string error_of(const std::string& text) const try {
     load(text);

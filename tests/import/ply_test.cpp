@@ -80,13 +80,13 @@ TEST_F(Ply, TruncatedFilesAreRefusedAndDamagedOnesStayInBounds) {
   for (const std::string& format : formats) {
     const std::string whole = sample(format);
     for (std::size_t size = 0; size < whole.size() - (format == "ascii" ? 3 : 0); ++size)
-      EXPECT_THROW(read_ply(folder.write("a.ply", whole.substr(0, size))), Error) << format << " " << size;
+      EXPECT_THROW(read_ply(rewrite("a.ply", whole.substr(0, size))), Error) << format << " " << size;
     int refused = 0;
     for (int trial = 0; trial < 500; ++trial) {
       std::string bytes = whole;
       bytes[random() % bytes.size()] = static_cast<char>(random());
       try {
-        RecordingSink().add_mesh(ObjectId::world, read_ply(folder.write("a.ply", bytes)).view(), {}, {});
+        RecordingSink().add_mesh(ObjectId::world, read_ply(rewrite("a.ply", bytes)).view(), {}, {});
       } catch (const Error&) {
         ++refused;
       }

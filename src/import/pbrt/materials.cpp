@@ -1,5 +1,7 @@
 #include "import/pbrt/materials.h"
 
+#include <algorithm>
+
 namespace motu::pbrt {
 
 Materials::Materials(Context& context, Colors& colors, Textures& textures)
@@ -47,9 +49,11 @@ int Materials::overridden(int number, const Parameters& shape) {
   }
   if (merged.list.empty()) return number;
   const Definition& base = definitions_[number];
-  const Parameters overrides = merged;
+  const std::size_t overrides = merged.list.size();
+  merged.list.reserve(overrides + base.parameters.list.size());
+  const std::span<const Parameter> own(merged.list.data(), overrides);
   for (const Parameter& parameter : base.parameters.list)
-    if (!overrides.has(parameter.name)) merged.list.push_back(parameter);
+    if (std::ranges::find(own, parameter.name, &Parameter::name) == own.end()) merged.list.push_back(parameter);
   return define(*base.kind, std::move(merged), base.name);  // Binds the material's textures afresh, as v3 does.
 }
 

@@ -39,7 +39,7 @@ Encoding parse_encoding(const Parameter& parameter) {
 }  // namespace
 
 void Textures::define(const std::string& name, const std::string& value_type, const std::string& kind,
-                      Parameters parameters) {
+                      Parameters& parameters) {
   const bool is_color = value_type == "spectrum" || value_type == "color";
   if (!is_color && value_type != "float")
     throw Error(parameters.place, "the texture's type is {:?}; expected float or spectrum", value_type);
@@ -49,7 +49,7 @@ void Textures::define(const std::string& name, const std::string& value_type, co
   const char prefix = is_color ? 's' : 'f';
   const auto [known, is_new] =
       by_fingerprint_.try_emplace(prefix + kind + '"' + parameters.fingerprint(), definitions_.size());
-  if (is_new) definitions_.push_back({kind, is_color, std::move(parameters)});
+  if (is_new) definitions_.push_back({kind, is_color, parameters});
   names_.define(prefix + name, known->second);
 }
 

@@ -16,7 +16,7 @@ class Textures {
   Textures(Context& context, Colors& colors) : context_(context), colors_(colors) {}
 
   /// `value_type` is "float" or "spectrum". They have separate names.
-  void define(const std::string& name, const std::string& value_type, const std::string& kind, Parameters parameters);
+  void define(const std::string& name, const std::string& value_type, const std::string& kind, Parameters& parameters);
   ScopedNames& names() { return names_; }
 
   /// In v3, where names are redefined, fixes what the textures in `parameters` mean from now on.
