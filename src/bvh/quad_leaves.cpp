@@ -4,6 +4,7 @@
 #include <tbb/parallel_invoke.h>
 
 #include <optional>
+#include <utility>
 
 #include "bvh/spatial_splits.h"
 #include "bvh/split.h"

@@ -1,5 +1,6 @@
 #pragma once
 #include <deque>
+#include <utility>
 #include <vector>
 
 #include "kernels/module.h"

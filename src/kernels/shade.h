@@ -161,6 +161,7 @@ MOTU_FN void shade_vertex(const Job& job, const ShaderRecord& shader, const Path
   const Vec2 u_direction = vertex.state.sampler.get2(dimension_at(vertex.state, dimension::direction));
   const Vec2 u_choices = vertex.state.sampler.get2(dimension_at(vertex.state, dimension::lobe_and_roulette));
   Interaction interaction;
+  interaction.next = {};
   with_bsdf(job.scene.materials, shader, vertex.material, wo, active, [&](const auto& bsdf) {
     interaction.lit_normal = select(bsdf.transmits(), splat(0.f), frame.z * copysign(1.f, wo.z));
     sample_lights(lights, vertex, active & bsdf.scatters(), interaction);

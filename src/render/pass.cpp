@@ -1,5 +1,7 @@
 #include "render/pass.h"
 
+#include <utility>
+
 namespace motu {
 
 /// A tile's samples all go to one thread, which keeps them in order.

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <optional>
+#include <utility>
 
 #include "math/octahedral.h"
 #include "motu/error.h"
