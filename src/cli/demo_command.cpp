@@ -1,10 +1,12 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/progress.h"
+#include "motu/error.h"
 
 namespace motu::cli {
 
 int run(const DemoCommand& command) {
+  if (command.folder.empty()) throw Error("DIR is empty; expected a folder's name");
   {
     const Heartbeat heartbeat("writing");
     write_demo(command.options, command.folder);

@@ -9,7 +9,7 @@ namespace motu::cli {
 namespace {
 
 /// What a render gets that only its time limit should end.
-constexpr int endless_samples = 1 << 24;
+constexpr int endless_samples = 1 << 30;
 
 /// Rounds outward, so that it is never empty.
 PixelBox scaled(const PixelBox& box, Vector2<int> from, Vector2<int> to) {
