@@ -63,20 +63,15 @@ void add_bushes(Stage& stage, const Terrain& terrain) {
     return stage.variants(name, 1, [&](Model& model, Random&) { model_flower(model, petal, pollen); });
   };
   const Species naupaka{sprigs("naupaka", {0.13f, 0.26f, 0.035f}, 0.42f, 0.7f), {}, 0, 0.75f};
-  const std::array species{naupaka, naupaka,
-                           Species{sprigs("hibiscus", {0.06f, 0.17f, 0.025f}, 0.6f, 0.35f),
-                                   flowers("hibiscus-flower", {0.55f, 0.015f, 0.03f}), 0.09f, 1.15f},
-                           Species{sprigs("gardenia", {0.045f, 0.14f, 0.03f}, 0.45f, 0.5f),
-                                   flowers("gardenia-flower", {0.55f, 0.53f, 0.46f}), 0.07f, 0.95f}};
+  const Species hibiscus{sprigs("hibiscus", {0.06f, 0.17f, 0.025f}, 0.6f, 0.35f),
+                         flowers("hibiscus-flower", {0.55f, 0.015f, 0.03f}), 0.09f, 1.15f};
+  const Species gardenia{sprigs("gardenia", {0.045f, 0.14f, 0.03f}, 0.45f, 0.5f),
+                         flowers("gardenia-flower", {0.55f, 0.53f, 0.46f}), 0.07f, 0.95f};
+  const std::array species{&naupaka, &naupaka, &hibiscus, &gardenia};
 
   Random random = stage.random("bushes");
-  for (int bush = scaled(280, detail.fineness); bush > 0; --bush) {
-    const float along = 12 + near_cove(random, 45 * square(detail.grain)) * 2, depth = random.unit();
-    const Vec3f root = terrain.on_shore(along, mix(10.5f, 18.f, depth));
-    const Species& kind = random.pick(species);
-    const float radius = mix(0.75f, 1.6f, depth) * random.in(0.8f, 1.2f);
+  const auto plant = [&](const Species& kind, const Vec3f& root, float radius) {
     stage.place(random.pick(stems), {root, {1, 0, 0}, radius, up, kind.height});
-
     const Noise lobes(random.bits());
     for (int i = scaled(500, detail.fineness); i > 0; --i) {
       Vec3f outward = random.direction();
@@ -84,11 +79,18 @@ void add_bushes(Stage& stage, const Terrain& terrain) {
       const bool is_flower = random.chance(kind.flower_share);
       const float reach =
           radius * (1 + 0.35f * lobes(outward * 1.8f)) * (is_flower ? 1.1f : 1 - 0.4f * square(random.unit()));
-      const float size = (is_flower ? 0.11f : 0.09f + 0.07f * radius) / detail.grain;
+      const float size = (is_flower ? 0.08f * radius : 0.04f + 0.11f * radius) / detail.grain;
       const Pose pose{root + outward * Vec3f{1, kind.height, 1} * reach, heading(random.unit()),
                       size * random.in(0.8f, 1.2f), outward + up * 0.6f + random.direction() * 0.4f};
       stage.place(random.pick(is_flower ? kind.flowers : kind.sprigs), pose);
     }
+  };
+
+  plant(hibiscus, terrain.on_shore(5.6f, 9.7f), 0.85f);  // In front of the grass camera.
+  for (int i = scaled(280, detail.fineness); i > 0; --i) {
+    const float along = 12 + 2 * near_cove(random, 45 * detail.fineness), depth = random.unit();
+    const float radius = mix(0.75f, 1.6f, depth) * random.in(0.8f, 1.2f);
+    plant(*random.pick(species), terrain.on_shore(along, mix(11.f, 18.f, depth)), radius);
   }
 }
 

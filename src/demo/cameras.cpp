@@ -15,13 +15,16 @@ Camera look(std::string name, const Vec3d& eye, const Vec3d& target, double fov_
 
 }  // namespace
 
-std::vector<Camera> make_cameras() {
+std::vector<Camera> make_cameras(const Terrain& terrain) {
+  const auto over_beach = [&](float along, float inland, float height) {
+    return (terrain.on_shore(along, inland) + up * height).as<double>();
+  };
   std::vector<Camera> cameras;
-  cameras.push_back(look("shot", {-13, 4.2, 36}, {-22, 10.5, -64}, 37));
+  cameras.push_back(look("shot", {-12.5, 4.2, 36}, {-17, 11, -64}, 37));
   cameras.push_back(look("beach", {-2.5, 1.1, 22}, {-5, 5, -20}, 38));
-  cameras.push_back(look("palms", {-22, 2.5, 2}, {0, 5.5, 4}, 38));
+  cameras.push_back(look("palms", {-15, 1.6, -16}, {0, 5.2, 1}, 38));
   cameras.push_back(look("birdseye", {-400, 130, 150}, {-30, 30, -230}, 30));
-  cameras.push_back(look("grass", {10.2, 1.5, 5}, {10.4, 1.45, 2}, 30, 0.008));
+  cameras.push_back(look("grass", over_beach(2.5f, 8.3f, 0.6f), over_beach(5.5f, 8.1f, 0.72f), 32, 0.007));
   cameras.push_back(look("lagoon", {-40, 18, 34}, {-4, 2, -12}, 34));
   return cameras;
 }

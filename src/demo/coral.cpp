@@ -21,8 +21,8 @@ void grow_staghorn(Model& model, Random& random, MaterialId material, const Vec3
 void add_coral(Stage& stage, const Terrain& terrain) {
   const Detail& detail = stage.detail();
   const MaterialId colors[] = {
-      stage.matte("coral-olive", {0.18f, 0.55f, 0.36f}), stage.matte("coral-violet", {0.22f, 0.44f, 0.52f}),
-      stage.matte("coral-gold", {0.46f, 0.66f, 0.34f}), stage.matte("coral-teal", {0.05f, 0.46f, 0.44f})};
+      stage.matte("coral-olive", {0.18f, 0.55f, 0.36f}), stage.matte("coral-violet", {0.12f, 0.52f, 0.60f}),
+      stage.matte("coral-gold", {0.30f, 0.72f, 0.42f}), stage.matte("coral-teal", {0.05f, 0.46f, 0.44f})};
   std::vector<ObjectId> corals =
       stage.variants("coral-head", scaled(4, detail.fineness), [&](Model& model, Random& random) {
         const Noise noise(random.bits());

@@ -32,7 +32,7 @@ SceneSettings generate_demo(const DemoOptions& options, SceneSink& sink) {
   add_grass(stage, terrain);
   add_debris(stage, terrain, std::llround(instances_at_full_scale * options.scale) - stage.instances());
 
-  const std::vector<Camera> cameras = demo::make_cameras();
+  const std::vector<Camera> cameras = make_cameras(terrain);
   return {.render = {.width = 1536, .height = 644, .camera = cameras.front(), .samples_per_pixel = 64, .max_depth = 8},
           .cameras = cameras,
           .output = "island.exr"};

@@ -22,9 +22,9 @@ void add_grass(Stage& stage, const Terrain& terrain) {
   const Noise patches = stage.noise("patches");
   Random random = stage.random("grass");
   for (int left = scaled(24'000, detail.density); left > 0;) {
-    const float along = near_cove(random, 150) * (1 + 0.2f * detail.fineness), inland = random.in(7, 17);
+    const float along = near_cove(random, 150) * (1 + 0.2f * detail.fineness), inland = random.in(6, 16);
     const Vec3f root = terrain.on_shore(along, inland);
-    const float vigour = ramp(8, 12.5f, inland + 3.5f * patches.fractal(root, 2.5f, 2));
+    const float vigour = ramp(7, 11.5f, inland + 3.5f * patches.fractal(root, 2.5f, 2));
     if (root.y < 0.5f || !random.chance(square(vigour))) continue;
     const float size = mix(0.25f, 0.55f, vigour) / std::max(detail.grain, 1.f);
     const Pose pose{root, heading(random.unit()), size * random.in(0.7f, 1.3f), up + random.direction() * 0.2f};

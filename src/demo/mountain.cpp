@@ -32,11 +32,11 @@ float mountain_height(const Noise& noise, const Vec3f& p, float inland) {
     const float spurs = noise.ridges(offset / distance + Vec3f{peak.x, 0, 0}, 0.55f, 3);
     const float rise = 1 - std::max(distance, 0.4f * peak.tower_radius) / peak.radius;
     slopes = std::max(slopes, peak.height * rise * mix(rise * rise, 1.f, 0.05f + 0.85f * spurs));
-    const float tower = std::max(0.f, 1 - distance / (peak.tower_radius * (0.65f + 0.6f * spurs)));
-    towers = std::max(towers, peak.tower_height * mix(tower, ramp(0, 0.55f, tower), 0.7f));
+    const float tower = std::max(0.f, 1 - distance / (peak.tower_radius * (0.8f + 0.35f * spurs)));
+    towers = std::max(towers, peak.tower_height * mix(tower, ramp(0, 0.6f, tower), 0.6f));
   }
   const float height = std::min(slopes + towers, 0.9f * inland);
-  return height + (noise.ridges(p, 26, 5) - 0.6f) * 15 * ramp(5, 90, height) + buried * ramp(9, 0, height);
+  return height + (noise.ridges(p, 24, 5) - 0.6f) * 19 * ramp(5, 90, height) + buried * ramp(9, 0, height);
 }
 
 }  // namespace

@@ -32,17 +32,22 @@ Outline::Station Outline::at(float along, float inside) const {
 }
 
 float Outline::depth_inside(const Vec3f& p) const {
-  float nearest = std::numeric_limits<float>::infinity();
-  bool is_inside = false;
-  for (std::size_t i = 0; i + 1 < stations_.size(); ++i) {
-    const Vec3f &start = stations_[i].position, &end = stations_[i + 1].position;
-    const Vec3f edge = end - start, to_point{p.x - start.x, 0, p.z - start.z};
-    const Vec3f gap = to_point - edge * std::clamp(dot(to_point, edge) / dot(edge, edge), 0.f, 1.f);
-    nearest = std::min(nearest, dot(gap, gap));
-    // The even-odd rule, on a ray along +x.
-    if ((start.z > p.z) != (end.z > p.z) && to_point.x < edge.x * to_point.z / edge.z) is_inside = !is_inside;
+  float nearest = std::numeric_limits<float>::infinity(), side = 0;
+  for (std::size_t i = 0; i + 1 < stations_.size();) {
+    const Station &start = stations_[i], &end = stations_[i + 1];
+    const Vec3f edge = end.position - start.position, to_point = Vec3f{p.x, 0, p.z} - start.position;
+    const float share = std::clamp(dot(to_point, edge) / dot(edge, edge), 0.f, 1.f);
+    const Vec3f gap = to_point - edge * share;
+    const float distance = motu::length(gap);
+    if (distance < nearest) {
+      nearest = distance;
+      side = dot(gap, mix(start.inward, end.inward, share));
+    }
+    // The curve must run on for at least this far before it can come any nearer.
+    const float skip_to = distances_[i + 1] + distance - nearest;
+    for (++i; i + 1 < stations_.size() && distances_[i + 1] < skip_to;) ++i;
   }
-  return is_inside ? std::sqrt(nearest) : -std::sqrt(nearest);
+  return std::copysign(nearest, side);
 }
 
 }  // namespace motu::demo

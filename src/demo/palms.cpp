@@ -76,8 +76,8 @@ struct Landmark {
   float turns, size;
 };
 
-constexpr std::array<Landmark, 7> landmarks{{{-7, 8, bowed, 0.49f, 1.28f},
-                                             {11, 7, bowed, 0.52f, 0.9f},
+constexpr std::array<Landmark, 7> landmarks{{{-2, 5.8f, bowed, 0.51f, 1.25f},
+                                             {15, 8, bowed, 0.52f, 0.9f},
                                              {22, 10, leaning, 0.47f, 1.05f},
                                              {30, 11, leaning, 0.55f, 1.1f},
                                              {1, 12, leaning, 0.57f, 0.95f},
@@ -89,7 +89,7 @@ constexpr std::array<Landmark, 7> landmarks{{{-7, 8, bowed, 0.49f, 1.28f},
 void add_palms(Stage& stage, const Terrain& terrain) {
   const Detail& detail = stage.detail();
   const PalmMaterials materials{
-      stage.matte("palm-trunk", {0.25f, 0.195f, 0.14f}),
+      stage.matte("palm-trunk", {0.29f, 0.22f, 0.15f}),
       stage.glossy("palm-stalk", {0.45f, 0.48f, 0.08f}, 0.2f),
       stage.glossy("coconut", {0.45f, 0.38f, 0.06f}, 0.2f),
       {stage.leafy("frond-young", {0.19f, 0.30f, 0.03f}), stage.leafy("frond", {0.095f, 0.20f, 0.022f}),

@@ -19,6 +19,6 @@ void add_grass(Stage& stage, const Terrain& terrain);
 void add_debris(Stage& stage, const Terrain& terrain, std::int64_t count);
 
 /// The first is the default.
-std::vector<Camera> make_cameras();
+std::vector<Camera> make_cameras(const Terrain& terrain);
 
 }  // namespace motu::demo

@@ -13,7 +13,7 @@ struct Outcrop {
   int rocks;
 };
 
-constexpr std::array<Outcrop, 6> outcrops{{{-3, -18, 2.2f, 1.1f, 14},
+constexpr std::array<Outcrop, 6> outcrops{{{2, -24, 3.4f, 1.15f, 22},
                                            {16, -1, 2.4f, 0.8f, 18},
                                            {62, -2, 6, 1.6f, 30},
                                            {166, -3, 13, 3.4f, 70},
@@ -52,7 +52,7 @@ void add_rocks(Stage& stage, const Terrain& terrain) {
       Vec3f position = terrain.on_ground(centre + heading(random.unit()) * (outcrop.radius * outward));
       const float size = outcrop.largest * (1.15f - outward) * random.in(0.7f, 1.1f);
       position.y = std::max(position.y + 0.2f * size, 0.f);
-      const Pose pose{position, heading(random.unit()), size, up + random.direction() * 0.5f, random.in(0.7f, 1.1f)};
+      const Pose pose{position, heading(random.unit()), size, up + random.direction() * 0.9f, random.in(0.7f, 1.1f)};
       stage.place(random.pick(rocks), pose);
     }
 }

@@ -23,9 +23,9 @@ Vec3f ground_plan(float t) {
 /// surface, so the floor is lit by the sky alone; it is paler than the beach, to make up for the sun.
 Rgb sand_under_water(float depth) {
   // Where the trough of a ripple lays the pale floor bare, the sun turns it as white as the foam around it.
-  Rgb color = mix(Rgb{0.66f, 0.68f, 0.60f}, Rgb{0.88f, 0.90f, 0.66f}, ramp(0.02f, 0.12f, depth));
-  color = mix(color, Rgb{0.50f, 0.93f, 0.74f}, ramp(0.1f, 0.45f, depth));
-  color = mix(color, Rgb{0.07f, 0.86f, 0.72f}, ramp(0.2f, 1.1f, depth));
+  Rgb color = mix(Rgb{0.66f, 0.68f, 0.60f}, Rgb{0.86f, 0.92f, 0.74f}, ramp(0.02f, 0.12f, depth));
+  color = mix(color, Rgb{0.46f, 0.95f, 0.82f}, ramp(0.1f, 0.45f, depth));
+  color = mix(color, Rgb{0.06f, 0.88f, 0.78f}, ramp(0.2f, 1.1f, depth));
   color = mix(color, Rgb{0.008f, 0.47f, 0.60f}, ramp(1.1f, 3.6f, depth));
   return mix(color, ocean, ramp(3, ocean_depth - 2, depth));
 }
@@ -48,7 +48,7 @@ Terrain::Terrain(const Stage& stage)
       coast_({{-3, 14},    {3, -16},     {0, -48},     {-18, -84},   {-48, -108}, {-82, -114}, {-92, -136}, {-66, -168},
               {-95, -228}, {-195, -290}, {-250, -430}, {-160, -600}, {30, -680},  {240, -610}, {350, -450}, {335, -250},
               {215, -140}, {160, -20},   {95, 75},     {30, 105},    {-14, 75},   {-14, 42}}),
-      islet_({{-232, -176}, {-258, -196}, {-250, -226}, {-218, -222}, {-196, -196}, {-204, -176}}),
+      islet_({{-202, -176}, {-228, -196}, {-220, -226}, {-188, -222}, {-166, -196}, {-174, -176}}),
       reef_({{-170, 120},
              {-330, -110},
              {-370, -420},
@@ -93,7 +93,7 @@ float Terrain::coral_cover(const Vec3f& p) const {
 Rgb Terrain::sea_floor_color(const Vec3f& p) const {
   if (p.y < 2 - ocean_depth) return ocean;
   Rgb color = sand_under_water(-p.y);
-  color *= mix(Rgb{1, 1, 1}, Rgb{0.55f, 0.48f, 0.52f}, coral_cover(p));
+  color *= mix(Rgb{1, 1, 1}, Rgb{0.5f, 0.6f, 0.6f}, coral_cover(p));
   // The net of light that ripples cast, where texels are small enough to hold it.
   if (const float nearness = ramp(70, 25, length(p)); nearness > 0)
     color *= 1 + nearness * 0.45f * (noise_.ridges(p, 1.3f, 2) - 0.6f);
@@ -102,14 +102,15 @@ Rgb Terrain::sea_floor_color(const Vec3f& p) const {
 
 Rgb Terrain::ground_color(const Vec3f& p) const {
   if (p.y < 0) return sea_floor_color(p);
+  if (p.y > 1.5f) return forest_floor;
   const float height = p.y + 0.12f * noise_.fractal(p, 2.5f, 3) * ramp(0, 0.5f, p.y);
   const Rgb sand = mix(wet_sand, dry_sand, ramp(0.14f, 0.3f, height)) * (1 + 0.05f * noise_.fractal(p, 0.4f, 2));
   return mix(sand, forest_floor, ramp(1.0f, 1.3f, height));
 }
 
 Rgb Terrain::mountain_color(const Vec3f& p) const {
-  const Rgb moss =
-      mix(Rgb{0.055f, 0.125f, 0.065f}, Rgb{0.15f, 0.22f, 0.07f}, ramp(-0.5f, 0.6f, noise_.fractal(p, 12, 3)));
+  if (p.y < 10) return forest_floor;
+  const Rgb moss = mix(Rgb{0.05f, 0.12f, 0.06f}, Rgb{0.11f, 0.19f, 0.06f}, ramp(-0.5f, 0.6f, noise_.fractal(p, 12, 3)));
   const float strata = noise_.billows(p / Vec3f{13, 9, 13}, 3) * 2;
   const Rgb basalt = mix(Rgb{0.075f, 0.095f, 0.115f}, Rgb{0.19f, 0.185f, 0.18f}, ramp(-0.7f, 0.7f, strata));
   return mix(mix(forest_floor, moss, ramp(10, 40, p.y)), basalt, ramp(0.6f, 0.9f, bareness(p) + 0.45f * strata));
