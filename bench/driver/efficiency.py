@@ -40,6 +40,7 @@ class View:
 
     def __init__(self, options: Options, scene: Scene, camera: str, ospray: Ospray) -> None:
         self._options, self._scene, self._camera, self._ospray = options, scene, camera, ospray
+        self._camera_file = scene.camera_file(camera)
         self._output = options.work_file("trial.pfm")
         self._defaults = OsprayTuning("ambient" if scene.constant_sky else "hdri")
         self.name = f"{scene.name}/{camera}"
@@ -54,7 +55,7 @@ class View:
         self.tuning = OsprayTuning(**json.loads(cached(tuning_file, self._tune_ospray).read_text()))
 
     def try_motu(self, target: str, seed: int) -> Trial:
-        flags = {"camera": self._camera, "spp": self._options.spp, "seed": seed, "target": target}
+        flags = {"camera": self._camera_file, "spp": self._options.spp, "seed": seed, "target": target}
         stats = render_with_motu(self._options, self._scene, self._output, **flags)
         return Trial.of(stats["render_seconds"], self._output, self.motu_reference)
 
@@ -65,7 +66,7 @@ class View:
     def _render_motu_reference(self, path: Path) -> None:
         progress(f"{self.name}: rendering motu's reference")
         spp = REFERENCE_FACTOR * self._options.spp
-        render_with_motu(self._options, self._scene, path, camera=self._camera, spp=spp, seed=REFERENCE_SEED)
+        render_with_motu(self._options, self._scene, path, camera=self._camera_file, spp=spp, seed=REFERENCE_SEED)
 
     def _render_ospray_reference(self, path: Path) -> None:
         progress(f"{self.name}: rendering OSPRay's reference")

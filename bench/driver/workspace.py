@@ -56,6 +56,12 @@ class Scene:
     constant_sky: bool
     lamps: int
 
+    def camera_file(self, name: str) -> Path:
+        """Unlike the camera in scene.pbrt, it keeps its width at any picture size, as the peer's does."""
+        if name not in self.cameras:
+            raise BenchError(f"{self.name} has no camera {name!r}; expected some of {','.join(self.cameras)}")
+        return self.folder / "cameras" / f"{name}.json"
+
 
 def progress(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
