@@ -1,6 +1,7 @@
 #include "motu/demo.h"
 
 #include "demo/parts.h"
+#include "demo/pbrt/statements.h"
 #include "motu/error.h"
 #include "motu/pbrt_writer.h"
 
@@ -33,9 +34,13 @@ SceneSettings generate_demo(const DemoOptions& options, SceneSink& sink) {
   add_debris(stage, terrain, std::llround(instances_at_full_scale * options.scale) - stage.instances());
 
   const std::vector<Camera> cameras = make_cameras(terrain);
-  return {.render = {.width = 1536, .height = 644, .camera = cameras.front(), .samples_per_pixel = 64, .max_depth = 8},
-          .cameras = cameras,
-          .output = "island.exr"};
+  RenderSettings render{
+      .width = 1536, .height = 644, .camera = cameras.front(), .samples_per_pixel = 64, .max_depth = 8};
+  // Hold the default view as a pbrt file does, so that the two forms agree at any size.
+  render.camera.fov_degrees = pbrt_out::field_of_view(render.camera, Camera::FovAxis::shorter,
+                                                      static_cast<double>(render.width) / render.height);
+  render.camera.fov_axis = Camera::FovAxis::shorter;
+  return {render, cameras, "island.exr"};
 }
 
 void write_demo(const DemoOptions& options, const std::filesystem::path& folder) {

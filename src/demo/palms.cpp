@@ -76,7 +76,7 @@ struct Landmark {
   float turns, size;
 };
 
-constexpr std::array<Landmark, 7> landmarks{{{-2, 5.8f, bowed, 0.51f, 1.25f},
+constexpr std::array<Landmark, 7> landmarks{{{-7, 6.8f, bowed, 0.5f, 1.25f},
                                              {15, 8, bowed, 0.52f, 0.9f},
                                              {22, 10, leaning, 0.47f, 1.05f},
                                              {30, 11, leaning, 0.55f, 1.1f},

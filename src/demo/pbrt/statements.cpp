@@ -63,16 +63,9 @@ struct MaterialParameters {
   std::string operator()(const auto&) const { throw Error("pbrt-v4 has no plastic, substrate or principled material"); }
 };
 
-/// The field of view of `camera` along `axis`, in degrees.
-double field_of_view(const Camera& camera, Camera::FovAxis axis, double aspect) {
-  if (axis == camera.fov_axis || aspect <= 1) return camera.fov_degrees;
-  constexpr double half_degree = std::numbers::pi / 360;
-  const double stretch = axis == Camera::FovAxis::horizontal ? aspect : 1 / aspect;
-  return std::atan(std::tan(camera.fov_degrees * half_degree) * stretch) / half_degree;
-}
-
 void print_camera(OutputFile& file, const Camera& camera, double aspect) {
-  print_transform(file, {camera.world_from_camera.linear.inverse()});
+  const auto [x, y, z] = camera.world_from_camera.linear.inverse();  // In double, since it is inverted again when read.
+  file.print("Transform [{} 0 {} 0 {} 0 0 0 0 1]", numbers(x), numbers(y), numbers(z));
   file.print("\nTranslate {}\n", numbers(-camera.world_from_camera.translation));
   file.print(R"(Camera "perspective" "float fov" {} "float lensradius" {} "float focaldistance" {})",
              camera.window ? camera.fov_degrees : field_of_view(camera, Camera::FovAxis::shorter, aspect),
@@ -93,6 +86,13 @@ void print_filter(OutputFile& file, const Filter& filter) {
 }
 
 }  // namespace
+
+double field_of_view(const Camera& camera, Camera::FovAxis axis, double aspect) {
+  if (axis == camera.fov_axis || aspect <= 1) return camera.fov_degrees;
+  constexpr double half_degree = std::numbers::pi / 360;
+  const double stretch = axis == Camera::FovAxis::horizontal ? aspect : 1 / aspect;
+  return std::atan(std::tan(camera.fov_degrees * half_degree) * stretch) / half_degree;
+}
 
 void print_transform(OutputFile& file, const Transform& transform) {
   const auto [x, y, z] = transform.linear.as<float>();

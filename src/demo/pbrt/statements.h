@@ -26,6 +26,9 @@ std::string texture_parameters(const ImageTexture& texture);
 /// The parameters of `MakeNamedMaterial`. Texture n is called "texture-n"; `textures` of them exist.
 std::string material_parameters(const Material& material, int textures);
 
+/// The field of view of `camera` along `axis`, in degrees, for a picture that is `aspect` times as wide as high.
+double field_of_view(const Camera& camera, Camera::FovAxis axis, double aspect);
+
 /// Everything before `WorldBegin`.
 void print_options(OutputFile& file, const SceneSettings& settings);
 

@@ -1,0 +1,1 @@
+motu_test(demo motu_demo motu_import motu_scene motu_render)
