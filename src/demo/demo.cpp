@@ -36,9 +36,10 @@ SceneSettings generate_demo(const DemoOptions& options, SceneSink& sink) {
   const std::vector<Camera> cameras = make_cameras(terrain);
   RenderSettings render{
       .width = 1536, .height = 644, .camera = cameras.front(), .samples_per_pixel = 64, .max_depth = 8};
-  // Hold the default view as a pbrt file does, so that the two forms agree at any size.
-  render.camera.fov_degrees = pbrt_out::field_of_view(render.camera, Camera::FovAxis::shorter,
-                                                      static_cast<double>(render.width) / render.height);
+  // Hold the default view as pbrt does, in a float for the shorter axis, so that the two forms agree at any size.
+  const double aspect = static_cast<double>(render.width) / render.height;
+  render.camera.fov_degrees =
+      static_cast<float>(pbrt_out::field_of_view(render.camera, Camera::FovAxis::shorter, aspect));
   render.camera.fov_axis = Camera::FovAxis::shorter;
   return {render, cameras, "island.exr"};
 }
