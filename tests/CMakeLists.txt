@@ -6,3 +6,7 @@ foreach(folder IN LISTS MOTU_FOLDERS)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+motu_test_program(layers layers_test.cpp)
+list(JOIN MOTU_FOLDERS " " folders)
+target_compile_definitions(test_layers PRIVATE MOTU_FOLDERS="${folders}" MOTU_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

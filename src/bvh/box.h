@@ -4,7 +4,7 @@
 #include <cstring>
 #include <limits>
 
-#include "motu/vector.h"
+#include "packed/geometry_records.h"
 
 namespace motu {
 
@@ -47,10 +47,8 @@ struct Item {
   Vec3f lower;
   std::uint32_t index;
   Vec3f upper;
-  std::uint8_t weight;  ///< The share of a leaf that it takes, in `whole_leaf`ths.
-  std::uint8_t kind, lines;
-
-  static constexpr int whole_leaf = 8;
+  Kind kind;
+  std::uint8_t lines;  ///< Of a leaf.
 
   Box box() const {
     constexpr Int4 xyz{-1, -1, -1, 0};

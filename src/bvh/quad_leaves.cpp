@@ -1,7 +1,6 @@
 #include "bvh/quad_leaves.h"
 
 #include <tbb/parallel_for.h>
-#include <tbb/parallel_invoke.h>
 
 #include <optional>
 #include <utility>
@@ -78,21 +77,19 @@ QuadLeaves::QuadLeaves(const QuadMesh& mesh, std::size_t spare_quads)
 void QuadLeaves::group(std::span<Item> pieces, int depth, std::vector<std::uint8_t>& starts_leaf) const {
   starts_leaf[pieces.data() - pieces_.data()] = 1;
   if (pieces.size() == 1) return;
-  const Split split = split_items(pieces, depth);
+  const Split split = split_items(pieces, TUNE(QGROUP, QuadLeaf::max_quads), depth);
   // A leaf takes as long to test full as empty, so quads stay together unless there is much air between them.
   if (split.children_area >= TUNE(AIR, 0.5) * split.area && contents_of(mesh_, pieces)) return;
   const auto left = [&] { group(pieces.first(split.left_count), depth + 1, starts_leaf); };
   const auto right = [&] { group(pieces.subspan(split.left_count), depth + 1, starts_leaf); };
-  if (pieces.size() >= parallel_items) return tbb::parallel_invoke(left, right);
-  left();
-  right();
+  both(pieces.size(), left, right);
 }
 
 void QuadLeaves::list(std::vector<Item>& items) const {
   for (std::uint32_t i = 0; i < leaves_.size(); ++i) {
     Box box;
     for (const Item& piece : pieces_of(leaves_[i])) box.grow(piece.box());
-    items.push_back({to_vec3(box.lower), i, to_vec3(box.upper), Item::whole_leaf, static_cast<std::uint8_t>(Kind::quads),
+    items.push_back({to_vec3(box.lower), i, to_vec3(box.upper), Kind::quads,
                      leaves_[i].lines});
   }
 }

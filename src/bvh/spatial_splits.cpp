@@ -94,7 +94,7 @@ std::vector<Item> cut_slivers(const QuadMesh& mesh, std::size_t spare) {
     };
     for (std::size_t k = 0; k < count; ++k) {
       Item& piece = pieces[first_piece[i] + k];
-      piece = {.index = static_cast<std::uint32_t>(i), .weight = Item::whole_leaf / QuadLeaf::max_quads};
+      piece = {.index = static_cast<std::uint32_t>(i)};
       piece.set_box(count == 1 ? whole : slice(corners, axis, plane(k), plane(k + 1)));
     }
   });

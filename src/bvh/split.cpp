@@ -4,23 +4,17 @@
 #include <tbb/parallel_reduce.h>
 
 #include <array>
-#include <bit>
 
-#include "bvh/tune.h"
 
 namespace motu {
 namespace {
 
-constexpr int axes = 4;
+constexpr int axes = 3;
 /// Deeper than this only contrived input goes; halving from there on bounds the recursion.
 constexpr int max_heuristic_depth = 80;
 
-/// Twice the centre, and as a fourth axis the logarithm of the size, which parts trees from the pebbles under them.
-Float4 sort_keys(const Box& box) {
-  Float4 keys = box.lower + box.upper;
-  keys[3] = static_cast<float>(std::bit_cast<std::int32_t>(max3(box.extent())));
-  return keys;
-}
+/// Twice the centre.
+Float4 sort_keys(const Box& box) { return box.lower + box.upper; }
 
 /// Folds `add(total, item)` over the items; `Total::grow` must be exact and associative.
 template <class Total, class Add>
@@ -39,13 +33,15 @@ Total fold(std::span<const Item> items, Add add) {
 
 struct Bin {
   Box box;
-  std::uint64_t weight = 0;
+  std::uint32_t count = 0;
 
   void grow(const Bin& other) {
     box.grow(other.box);
-    weight += other.weight;
+    count += other.count;
   }
-  float cost() const { return box.area() * static_cast<float>((weight + Item::whole_leaf - 1) / Item::whole_leaf); }
+  float cost(float per_group) const {
+    return box.area() * static_cast<float>(static_cast<std::int32_t>((static_cast<float>(count) - 0.5f) * per_group) + 1);
+  }
 };
 
 template <int count>
@@ -71,31 +67,32 @@ Split halve(std::span<const Item> items) {
 }
 
 template <int count>
-Split split_binned(std::span<Item> items) {
+Split split_binned(std::span<Item> items, int group) {
+  const float per_group = 1.f / static_cast<float>(group);
   const Box keys = fold<Box>(items, [](Box& box, const Item& item) { box.grow(sort_keys(item.box())); });
   const Float4 scale = keys.extent() > 1e-30f ? (count * 0.9999f) / keys.extent() : Float4{};
   const auto bins_of = [&](const Box& box) {
     return __builtin_convertvector((sort_keys(box) - keys.lower) * scale, Int4);
   };
   const auto bins = fold<Bins<count>>(items, [&](Bins<count>& total, const Item& item) {
-    const Bin own{item.box(), item.weight};
+    const Bin own{item.box(), 1};
     const Int4 bin = bins_of(own.box);
     for (int axis = 0; axis < axes; ++axis) total.along[axis][bin[axis]].grow(own);
   });
 
   float best_cost = std::numeric_limits<float>::infinity();
   int best_axis = -1, best_cut = 0;
-  for (int axis = 0; axis < TUNE(AXES, 4); ++axis) {
+  for (int axis = 0; axis < axes; ++axis) {
     if (scale[axis] == 0) continue;  // Otherwise the first and last bins are filled.
     std::array<float, count> right_cost;
     Bin left, right;
     for (int cut = count - 1; cut > 0; --cut) {
       right.grow(bins.along[axis][cut]);
-      right_cost[cut] = right.cost();
+      right_cost[cut] = right.cost(per_group);
     }
     for (int cut = 1; cut < count; ++cut) {
       left.grow(bins.along[axis][cut - 1]);
-      const float cost = left.cost() + right_cost[cut];
+      const float cost = left.cost(per_group) + right_cost[cut];
       if (cost < best_cost) {
         best_cost = cost;
         best_axis = axis;
@@ -116,11 +113,11 @@ Split split_binned(std::span<Item> items) {
 
 }  // namespace
 
-Split split_items(std::span<Item> items, int depth) {
+Split split_items(std::span<Item> items, int group, int depth) {
   if (items.size() == 2 || depth > max_heuristic_depth) return halve(items);
-  if (items.size() <= 6) return split_binned<4>(items);
-  if (items.size() <= 24) return split_binned<8>(items);
-  return items.size() <= 200 ? split_binned<16>(items) : split_binned<32>(items);
+  if (items.size() <= 6) return split_binned<4>(items, group);
+  if (items.size() <= 24) return split_binned<8>(items, group);
+  return items.size() <= 200 ? split_binned<16>(items, group) : split_binned<32>(items, group);
 }
 
 }  // namespace motu

@@ -1,4 +1,6 @@
 #pragma once
+#include <tbb/parallel_invoke.h>
+
 #include <span>
 
 #include "bvh/box.h"
@@ -12,10 +14,19 @@ struct Split {
 };
 
 /// Divides two or more items in two, neither side empty, by the surface area heuristic over bins (Wald 2007).
+/// A side costs its area for each `group` of items or part of one, which favours full leaves and nodes.
 /// `depth` counts the splits above this one. The result does not depend on the number of threads.
-Split split_items(std::span<Item> items, int depth);
+Split split_items(std::span<Item> items, int group, int depth);
 
 /// Builders share out ranges with at least this many items between threads.
 constexpr std::size_t parallel_items = 4096;
+
+/// Runs two jobs that together cover `items`.
+template <class Left, class Right>
+void both(std::size_t items, const Left& left, const Right& right) {
+  if (items >= parallel_items) return tbb::parallel_invoke(left, right);
+  left();
+  right();
+}
 
 }  // namespace motu

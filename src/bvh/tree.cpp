@@ -1,11 +1,9 @@
-// A binary tree by the surface area heuristic, collapsed to the wide tree of least cost (Ylitie et al. 2017).
+// The binary tree is collapsed to the wide tree of least cost (Ylitie et al. 2017).
 #include "bvh/tree.h"
 
 #include <tbb/parallel_for.h>
-#include <tbb/parallel_invoke.h>
 
 #include <array>
-#include <numeric>
 
 #include "bvh/split.h"
 #include "bvh/tune.h"
@@ -21,11 +19,8 @@ Box padded(const Box& box, float parent_extent) {
   return {box.lower - pad, box.upper + pad};
 }
 
-/// Stores the boxes in 8 bits a plane, rounding outward, and returns their union.
-Box quantise(std::span<const Box> boxes, Node& node) {
-  Box all;
-  for (const Box& box : boxes) all.grow(box);
-  if (boxes.empty()) return all;
+/// Stores the boxes in 8 bits a plane, rounding outward. `all` is their union.
+void quantise(std::span<const Box> boxes, const Box& all, Node& node) {
   const float extent = max3(all.extent());
   const Box grid = padded(all, extent);
   const Int4 step_bits = ((Int4)max4(grid.extent() / 254.99f, Float4{} + 1e-30f) + 0xffff) & ~0xffff;
@@ -43,7 +38,6 @@ Box quantise(std::span<const Box> boxes, Node& node) {
       rows[1][i] = upper[axis];
     }
   }
-  return all;
 }
 
 template <class Body>
@@ -54,14 +48,8 @@ void for_each_child(int children, std::size_t leaves, const Body& body) {
 
 }  // namespace
 
-struct Tree::Plan {
-  std::uint32_t middle = 0;
-  /// Entry n: the least summed area of wide nodes, if the subtree may take n places in its parent.
-  std::array<float, node_width + 1> cost{};
-};
-
 struct Tree::Children {
-  std::array<Range, node_width> ranges;
+  std::array<std::uint32_t, node_width> nodes;
   int count = 0;
 };
 
@@ -70,82 +58,83 @@ struct Tree::Size {
   int stack_depth = 0;
 };
 
-Tree::Tree(std::vector<Item> leaves) : leaves_(std::move(leaves)), forks_(leaves_.size() + 1) {
-  const auto count = static_cast<std::uint32_t>(leaves_.size());
-  whole_ = {0, count, plan(0, count, 0).middle};
-  const Size size = measure(whole_);
+Tree::Tree(std::vector<Item> leaves) : binary_(std::move(leaves)), forks_(binary_.leaf_count() - 1) {
+  // Besides its area, a node has a price for its memory, in areas of a typical leaf.
+  double logarithms = 0;
+  for (std::uint32_t leaf = 0; leaf < binary_.leaf_count(); ++leaf) {
+    logarithms += std::bit_cast<std::uint32_t>(binary_.item(leaf).box().area());
+  }
+  const auto typical_area = std::bit_cast<float>(static_cast<std::uint32_t>(logarithms / binary_.leaf_count()));
+  plan(binary_.root(), std::max(TUNE(PRICE, 4) * typical_area, std::numeric_limits<float>::min()));
+  const Size size = measure(binary_.root());
   lines_ = 1 + node_lines + size.lines_below;
   node_count_ = size.nodes;
   stack_depth_ = size.stack_depth + 1;
 }
 
-Tree::Plan Tree::plan(std::uint32_t first, std::uint32_t count, int depth) {
-  if (count <= 1) return {};
-  const Split split = split_items({&leaves_[first], count}, depth);
-  const auto left_count = static_cast<std::uint32_t>(split.left_count), right_count = count - left_count;
-  Plan left, right;
-  const auto plan_left = [&] { left = plan(first, left_count, depth + 1); };
-  const auto plan_right = [&] { right = plan(first + left_count, right_count, depth + 1); };
-  if (count >= parallel_items) {
-    tbb::parallel_invoke(plan_left, plan_right);
-  } else {
-    plan_left();
-    plan_right();
-  }
+Tree::Costs Tree::plan(std::uint32_t node, float node_price) {
+  if (binary_.is_leaf(node)) return {};
+  const auto [left_node, right_node] = binary_.children(node);
+  Costs left, right, own{};
+  both(binary_.leaves_below(node), [&] { left = plan(left_node, node_price); }, [&] { right = plan(right_node, node_price); });
 
-  Plan own{first + left_count};
   std::array<std::uint64_t, node_width + 1> left_share{};
+  const auto most_places = [&](std::uint32_t child, int places) {
+    return static_cast<int>(std::min<std::uint32_t>(places - 1, binary_.leaves_below(child)));
+  };
   const int width = TUNE(WIDTH, node_width);
   for (int places = 2; places <= width; ++places) {
-    const int most = static_cast<int>(std::min<std::uint32_t>(places - 1, left_count));
-    const int least = std::min(most, places - static_cast<int>(std::min<std::uint32_t>(places - 1, right_count)));
-    own.cost[places] = std::numeric_limits<float>::infinity();
+    const int most = most_places(left_node, places), least = std::min(most, places - most_places(right_node, places));
+    own[places] = std::numeric_limits<float>::infinity();
     left_share[places] = least;
     for (int share = least; share <= most; ++share) {
-      const float cost = left.cost[share] + right.cost[places - share];
-      if (cost < own.cost[places]) {
-        own.cost[places] = cost;
-        left_share[places] = share;
-      }
+      const float cost = left[share] + right[places - share];
+      left_share[places] = cost < own[places] ? share : left_share[places];
+      own[places] = std::min(cost, own[places]);
     }
   }
-  own.cost[1] = own.cost[width] + std::max(split.area, std::numeric_limits<float>::min());
-  Fork& fork = forks_[own.middle] = {left.middle, right.middle, 0, 0};
+  own[1] = own[width] + binary_.item(node).box().area() + node_price;
   for (int places = 2; places <= width; ++places) {
-    if (places < width && own.cost[1] < own.cost[places]) {
-      own.cost[places] = own.cost[1];
+    if (places < width && own[1] < own[places]) {
+      own[places] = own[1];
     } else {
-      fork.left_shares |= left_share[places] << 4 * places;
+      forks_[node - binary_.leaf_count()].left_shares |= left_share[places] << 4 * places;
     }
   }
   return own;
 }
 
-void Tree::collect(const Range& range, int places, Children& children) const {
-  const Fork& fork = forks_[range.middle];
-  const int left_share = range.count > 1 ? static_cast<int>(fork.left_shares >> 4 * places & 15) : 0;
+void Tree::collect(std::uint32_t node, int places, Children& children) const {
+  const int left_share =
+      binary_.is_leaf(node) ? 0 : static_cast<int>(forks_[node - binary_.leaf_count()].left_shares >> 4 * places & 15);
   if (left_share == 0) {
-    children.ranges[children.count++] = range;
+    children.nodes[children.count++] = node;
     return;
   }
-  const std::uint32_t left_count = range.middle - range.first;
-  collect({range.first, left_count, fork.left_middle}, left_share, children);
-  collect({range.middle, range.count - left_count, fork.right_middle}, places - left_share, children);
+  collect(binary_.children(node)[0], left_share, children);
+  collect(binary_.children(node)[1], places - left_share, children);
 }
 
-Tree::Children Tree::children_of(const Range& range) const {
+Tree::Children Tree::children_of(std::uint32_t node) const {
   Children children;
-  if (range.count > 0) collect(range, TUNE(WIDTH, node_width), children);
+  collect(node, TUNE(WIDTH, node_width), children);
+  // A ray that wants any hit tries the last child first.
+  const int mode = TUNE(ORDER, 1);
+  const auto rank = [&](std::uint32_t child) {
+    const float n = binary_.leaves_below(child), a = binary_.item(child).box().area();
+    return std::pair(mode == 1 ? -n : mode == 2 ? a : mode == 3 ? -a : mode == 4 ? a / n : mode == 5 ? n / a : n, child);
+  };
+  std::ranges::sort(std::span(children.nodes).first(children.count), {}, rank);
   return children;
 }
 
-Tree::Size Tree::measure(const Range& range) {
-  const Children children = children_of(range);
+Tree::Size Tree::measure(std::uint32_t node) {
+  const Children children = children_of(node);
   std::array<Size, node_width> sizes;
-  for_each_child(children.count, range.count, [&](int i) {
-    const Range& child = children.ranges[i];
-    if (child.count > 1) sizes[i] = measure(child);
-    sizes[i].lines_below += child.count > 1 ? node_lines : leaves_[child.first].lines;
+  for_each_child(children.count, binary_.leaves_below(node), [&](int i) {
+    const std::uint32_t child = children.nodes[i];
+    if (!binary_.is_leaf(child)) sizes[i] = measure(child);
+    sizes[i].lines_below += binary_.is_leaf(child) ? binary_.item(child).lines : node_lines;
   });
   Size total{.nodes = 1};
   for (int i = 0; i < children.count; ++i) {
@@ -153,67 +142,43 @@ Tree::Size Tree::measure(const Range& range) {
     total.nodes += sizes[i].nodes;
     total.stack_depth = std::max(total.stack_depth, children.count - 1 + sizes[i].stack_depth);
   }
-  forks_[range.middle].lines_below = total.lines_below;
+  if (!binary_.is_leaf(node)) forks_[node - binary_.leaf_count()].lines_below = static_cast<std::uint32_t>(total.lines_below);
   return total;
 }
 
 Box Tree::write(std::byte* object, const WriteLeaf& write_leaf) const {
-  return write_node(whole_, object, 1, 1 + node_lines, write_leaf);
+  write_node(binary_.root(), object, 1, 1 + node_lines, write_leaf);
+  return binary_.item(binary_.root()).box();
 }
 
-Box Tree::write_node(const Range& range, std::byte* object, std::uint32_t line, std::uint32_t first_free,
-                     const WriteLeaf& write_leaf) const {
-  const Children children = children_of(range);
-  Node node{};
-  node.first_child = make_ref(first_free, Kind::node);
-  node.count = children.count;
+void Tree::write_node(std::uint32_t node, std::byte* object, std::uint32_t line, std::uint32_t first_free,
+                      const WriteLeaf& write_leaf) const {
+  const Children children = children_of(node);
+  Node& wide = *new (object + line * line_bytes) Node{.first_child = make_ref(first_free, Kind::node)};
+  wide.count = children.count;
+  std::array<Box, node_width> boxes;
   std::array<std::uint32_t, node_width> child_line, below;
   std::uint32_t next = first_free;
   for (int i = 0; i < children.count; ++i) {
-    const bool inner = children.ranges[i].count > 1;
-    const Item& leaf = leaves_[children.ranges[i].first];
+    const bool is_leaf = binary_.is_leaf(children.nodes[i]);
+    const Item& item = binary_.item(children.nodes[i]);
+    boxes[i] = item.box();
     child_line[i] = next;
-    node.child[i] = make_ref(next - first_free, inner ? Kind::node : static_cast<Kind>(leaf.kind));
-    next += inner ? node_lines : leaf.lines;
+    wide.child[i] = make_ref(next - first_free, is_leaf ? item.kind : Kind::node);
+    next += is_leaf ? item.lines : node_lines;
   }
+  quantise(std::span(boxes).first(children.count), binary_.item(node).box(), wide);
   for (int i = 0; i < children.count; ++i) {
     below[i] = next;
-    if (children.ranges[i].count > 1) next += forks_[children.ranges[i].middle].lines_below;
+    if (!binary_.is_leaf(children.nodes[i])) next += forks_[children.nodes[i] - binary_.leaf_count()].lines_below;
   }
-
-  std::array<Box, node_width> boxes;
-  for_each_child(children.count, range.count, [&](int i) {
-    const Range& child = children.ranges[i];
-    if (child.count > 1) {
-      boxes[i] = write_node(child, object, child_line[i], below[i], write_leaf);
+  for_each_child(children.count, binary_.leaves_below(node), [&](int i) {
+    if (binary_.is_leaf(children.nodes[i])) {
+      write_leaf(binary_.item(children.nodes[i]), object + child_line[i] * line_bytes);
     } else {
-      write_leaf(leaves_[child.first], object + child_line[i] * line_bytes);
-      boxes[i] = leaves_[child.first].box();
+      write_node(children.nodes[i], object, child_line[i], below[i], write_leaf);
     }
   });
-  const Box bounds = quantise({boxes.data(), static_cast<std::size_t>(children.count)}, node);
-
-  // A ray that wants any hit tries the last child first: make that the likeliest to block it.
-  if (const int mode = TUNE(ORDER, 1)) {
-    std::array<int, node_width> order;
-    std::iota(order.begin(), order.end(), 0);
-    const auto rank = [&](int i) {
-      const float n = children.ranges[i].count, a = boxes[i].area();
-      return mode == 1 ? -n : mode == 2 ? a : mode == 3 ? -a : mode == 4 ? a / n : mode == 5 ? n / a : n;
-    };
-    std::stable_sort(order.begin(), order.begin() + children.count, [&](int a, int b) { return rank(a) < rank(b); });
-    const Node unsorted = node;
-    for (int i = 0; i < children.count; ++i) {
-      node.child[i] = unsorted.child[order[i]];
-      for (int side = 0; side < 2; ++side) {
-        node.x[side][i] = unsorted.x[side][order[i]];
-        node.y[side][i] = unsorted.y[side][order[i]];
-        node.z[side][i] = unsorted.z[side][order[i]];
-      }
-    }
-  }
-  std::memcpy(object + line * line_bytes, &node, sizeof node);
-  return bounds;
 }
 
 Box child_box(const Node& node, int child) {

@@ -2,8 +2,7 @@
 #include <functional>
 #include <vector>
 
-#include "bvh/box.h"
-#include "packed/geometry_records.h"
+#include "bvh/binary_tree.h"
 
 namespace motu {
 
@@ -15,7 +14,7 @@ class Tree {
   /// Where the root goes, after the object's header.
   static constexpr Ref root = make_ref(1, Kind::node);
 
-  /// Each item is one leaf, with its `kind` and `lines` set. There may be none.
+  /// Each item is one leaf, with its `kind` and `lines` set. There must be one or more.
   explicit Tree(std::vector<Item> leaves);
 
   /// From the object's start to the end of its last leaf.
@@ -28,30 +27,25 @@ class Tree {
   Box write(std::byte* object, const WriteLeaf& write_leaf) const;
 
  private:
-  /// Leaves `first` to `first + count`, which the binary tree divides before leaf `middle`.
-  struct Range {
-    std::uint32_t first, count, middle;
-  };
-  /// The binary node whose `middle` is its index.
+  /// What is decided for each fork of the binary tree.
   struct Fork {
-    std::uint32_t left_middle, right_middle;
     std::uint64_t left_shares;  ///< Nibble n: of n places in a wide node, those that go left. 0 keeps it whole.
-    std::uint64_t lines_below;  ///< Once it is known to be a wide node.
+    std::uint32_t lines_below;  ///< Once it is known to be a wide node.
   };
-  struct Plan;
+  /// Entry n: the least cost of a subtree's wide nodes, if it may take n places in its parent.
+  using Costs = std::array<float, node_width + 1>;
   struct Children;
   struct Size;
 
-  Plan plan(std::uint32_t first, std::uint32_t count, int depth);
-  void collect(const Range& range, int places, Children& children) const;
-  Children children_of(const Range& range) const;
-  Size measure(const Range& range);
-  Box write_node(const Range& range, std::byte* object, std::uint32_t line, std::uint32_t first_free,
-                 const WriteLeaf& write_leaf) const;
+  Costs plan(std::uint32_t node, float node_price);
+  void collect(std::uint32_t node, int places, Children& children) const;
+  Children children_of(std::uint32_t node) const;
+  Size measure(std::uint32_t node);
+  void write_node(std::uint32_t node, std::byte* object, std::uint32_t line, std::uint32_t first_free,
+                  const WriteLeaf& write_leaf) const;
 
-  std::vector<Item> leaves_;
+  BinaryTree binary_;
   std::vector<Fork> forks_;
-  Range whole_{};
   std::uint64_t lines_ = 0, node_count_ = 0;
   int stack_depth_ = 0;
 };

@@ -52,9 +52,9 @@ MOTU_FN void begin_vertex(const Job& job, const ShaderRecord& shader, const Path
 }
 
 MOTU_FN void texture_vertex(const Job& job, const ShaderRecord& shader, const HitLanes& hit, Vertex& vertex) {
-  const auto lookup = [&](Int texture, Mask active) {
+  const auto lookup = [&](Int texture, bool exact, Mask active) {
     const Vec2 random = vertex.state.sampler.get2(dimension_at(vertex.state, dimension::texture) + (as_uint(texture) << 16));
-    return evaluate_texture(job.scene.textures, texture, {hit.uv, vertex.cone.width * hit.uv_per_length, random}, active);
+    return evaluate_texture(job.scene.textures, texture, {hit.uv, vertex.cone.width * hit.uv_per_length, random}, active, exact);
   };
   read_material(job.scene.materials, shader, hit.material, lookup, vertex.active, vertex.material);
 }

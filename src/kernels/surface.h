@@ -127,7 +127,7 @@ MOTU_FN HitWords read_hit(const GeometryView& geometry, const Hit& hit, const Sh
   const double scale = 1 / length(surface.normal);
   out.normal = (surface.normal * (shape.flipped ? -scale : scale)).as<float>();
   // The second term covers the 48 bits of a `Position`, and the arithmetic in double.
-  out.offset = static_cast<float>(surface.rounding * scale + 0x1p-44 * (dot(absolute(position), {1, 1, 1}) + hit.distance));
+  out.offset = static_cast<float>(surface.rounding * scale + 0x1p-47 * (dot(absolute(position), {1, 1, 1}) + hit.distance));
   out.distance = hit.distance;
   out.material = shape.material;
   out.emitter = shape.emitter;

@@ -105,7 +105,7 @@ InstanceLeaves::InstanceLeaves(const Drafts& drafts, const DraftObject& parent, 
     leaves_[i] = {pieces[i].instance, part.start};
     const Placement placement = placement_of(parent.instances[pieces[i].instance]);
     Item& item = items[first_item + i];
-    item = {.index = static_cast<std::uint32_t>(i), .weight = Item::whole_leaf, .kind = static_cast<std::uint8_t>(Kind::instance), .lines = 1};
+    item = {.index = static_cast<std::uint32_t>(i), .kind = Kind::instance, .lines = 1};
     item.set_box(placed_box(part.silhouette.value().bounds(transform_of(placement).linear.as<float>()), placement));
   });
 }

@@ -65,9 +65,9 @@ class ObjectPlan {
     std::ranges::copy(object_.face_ids, reinterpret_cast<std::uint32_t*>(start) + first_face_);
 
     const Box box = tree_.write(start, [&](const Item& leaf, std::byte* to) {
-      if (static_cast<Kind>(leaf.kind) == Kind::quads) {
+      if (leaf.kind == Kind::quads) {
         quads_.write(leaf.index, to, start, static_cast<std::uint32_t>(first_attribute_));
-      } else if (static_cast<Kind>(leaf.kind) == Kind::instance) {
+      } else if (leaf.kind == Kind::instance) {
         *reinterpret_cast<Instance*>(to) = instances_.record(leaf.index);
       } else {
         auto& sphere = *reinterpret_cast<Sphere*>(to);
@@ -92,7 +92,7 @@ class ObjectPlan {
       const Placement placement = make_placement(object_.spheres[i].transform, object_.anchor);
       const Matrix3<double> rows = transform_of(placement).linear.transposed();
       const Float4 radii = to_float4(Vec3d{length(rows.x), length(rows.y), length(rows.z)}.as<float>());
-      items_.push_back({.index = i, .weight = Item::whole_leaf, .kind = static_cast<std::uint8_t>(Kind::analytic), .lines = 1});
+      items_.push_back({.index = i, .kind = Kind::analytic, .lines = 1});
       items_.back().set_box(placed_box({-radii, radii}, placement));
     }
     return std::move(items_);

@@ -142,7 +142,11 @@ Scene SceneBuilder::finish() {
   state->settle(static_cast<std::uint32_t>(drafts.size() - 1), hidden);
   state->add_lights_of(hidden, false);
 
-  pack_objects(drafts, order, scene.block, scene.summary.bytes);
+  if (drafts[0].bounds.empty()) {
+    scene.block.append(1 + sizeof(Node) / line_bytes);  // Zeros are a header, and a root with no children.
+  } else {
+    pack_objects(drafts, order, scene.block, scene.summary.bytes);
+  }
   scene.materials.finish();
   scene.textures.finish();
   scene.lights.finish();

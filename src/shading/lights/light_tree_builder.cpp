@@ -128,8 +128,17 @@ std::vector<std::int32_t> cut_roots(std::vector<LightNode>& nodes) {
 LightTree build_light_tree(std::vector<LightLeaf> leaves) {
   if (leaves.empty()) return {};
   double total_power = 0;
-  for (const LightLeaf& leaf : leaves) total_power += leaf.bounds.power;
+  LightBox all;
+  for (const LightLeaf& leaf : leaves) {
+    total_power += leaf.bounds.power;
+    all.grow(leaf.bounds.positions);
+  }
   LightTree tree;
+  if (length(all.centre()) > 4 * length(all.half())) tree.anchor = all.centre().as<float>();
+  for (LightLeaf& leaf : leaves) {
+    LightBox& box = leaf.bounds.positions;
+    box = {box.lower - tree.anchor.as<double>(), box.upper - tree.anchor.as<double>()};
+  }
   tree.nodes.resize(2 * leaves.size());  // Node 1 is unused, so that siblings start at even indices.
   Builder{tree.nodes, total_power}.build(leaves, 0, -1, 2, 0);
   tree.roots = cut_roots(tree.nodes);

@@ -42,6 +42,7 @@ struct LightLeaf {
 struct LightTree {
   std::vector<LightNode> nodes;
   std::vector<std::int32_t> roots;
+  Vec3f anchor{0, 0, 0};
 };
 
 /// Builds on all threads; the result does not depend on their number.

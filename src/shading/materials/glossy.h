@@ -185,11 +185,8 @@ class CoatedDiffuse {
         eta_axis_(axis::of_eta(eta_)),
         thickness_axis_(axis::of_thickness(thickness_)),
         smooth_(surface.smooth()) {
-    const Color reflectance = in.color(slot::color), one = splat(1.f);
-    const Color again =
-        reflectance * interpolate(coat_->returning, {thickness_axis_, roughness_axis_, eta_axis_}, active);
-    // The walk's default depth of 10 reaches the base five times.
-    const Color bounces = reflectance * (one + again * (one + again * (one + again * (one + again))));
+    const Color bounces = sum_bounces(
+        in.color(slot::color), interpolate(coat_->returning, {thickness_axis_, roughness_axis_, eta_axis_}, active));
     base_ = bounces * (crossing(view.wo.z, active) / sqr(eta_));
 
     const Float typical_crossing = 0.9f * exp(-min(thickness_, 10.f));
@@ -204,6 +201,21 @@ class CoatedDiffuse {
 
  private:
   static MOTU_FN Float read_eta(const Inputs& in) { return in.scalar(slot::eta, 1, highest_eta); }
+
+  /// The walk's default depth of 10 reaches the base five times. pbrt-v4 raises a spectrum to those powers, which
+  /// for a saturated colour is far from raising each channel: an orange would be 17% too red. So this adds the next
+  /// term of the series about the channels' values: its curvature times the spectrum's variance within the channel.
+  /// That variance is a least-squares fit, over the RGB cube, to the smooth spectra of Jakob and Hanika 2019.
+  static MOTU_FN Color sum_bounces(const Color& reflectance, Float returning) {
+    const Color one = splat(1.f), again = reflectance * returning;
+    const Color by_channel = reflectance * (one + again * (one + again * (one + again * (one + again))));
+    const Float red = reflectance.x - reflectance.y, blue = reflectance.z - reflectance.y;
+    const Color variance = Color{-0.208f, -0.013f, 0.017f} * sqr(red) + Color{0.149f, -0.064f, 0.096f} * (red * blue) +
+                           Color{0.059f, -0.047f, -0.063f} * sqr(blue);
+    const Color x = (again + splat(average(again))) * 0.5f;
+    const Color curvature = (one + x * (splat(3.f) + x * (splat(6.f) + x * 10.f))) * returning;
+    return max(by_channel + curvature * variance, splat(0.f));
+  }
 
   /// The share of the light from outside that reaches the base.
   MOTU_FN Float crossing(Float cosine, Mask active) const {

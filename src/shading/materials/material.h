@@ -7,7 +7,8 @@
 
 namespace motu::inline MOTU_TARGET {
 
-/// Fetches the inputs that `shader` uses. `lookup` is `Color(Int texture, Mask active)`.
+/// Fetches the inputs that `shader` uses. `lookup` is `Color(Int texture, bool exact, Mask active)`; it may be noisy
+/// unless `exact`, which is asked for where shading is far from linear in the input.
 template <class Lookup>
 MOTU_FN void read_material(const MaterialTable& table, const ShaderRecord& shader, Int material, Lookup&& lookup,
                            Mask active, MaterialValues& out) {
@@ -23,7 +24,8 @@ MOTU_FN void read_material(const MaterialTable& table, const ShaderRecord& shade
   for (int i = 0; shader.textured_slots >> i != 0; ++i) {
     if ((shader.textured_slots >> i & 1u) == 0) continue;
     const Int texture = shared ? Int(records[first].textures[i]) : gather(records->textures + i, word, active);
-    const Color texel = lookup(texture, active);
+    const bool is_index = shader.type == MaterialType::conductor && shader.fresnel == ConductorFresnel::complex_index;
+    const Color texel = lookup(texture, i >= slot::first_scalar || is_index, active);
     out.slots[i] = texel.x;
     if (i < slot::first_scalar) {
       out.slots[i + 1] = texel.y;

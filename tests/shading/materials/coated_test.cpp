@@ -70,5 +70,13 @@ INSTANTIATE_TEST_SUITE_P(
                       Example{"NoInterface", CoatedDiffuseMaterial{gray(0.7f), ggx(0.5f, 0.5f), {1}, {0.1f}}}),
     ::testing::PrintToStringParamName());
 
+// The expected ratio sums the five bounces for the orange's smooth spectrum; one channel at a time gives 4.6.
+TEST(CoatedColor, FollowsTheSpectrumAndNotEachChannel) {
+  const Probe orange(CoatedDiffuseMaterial{{{1, 0.3787f, 0.0135f}}});
+  const Color value = orange.evaluate(towards(1), towards(0.8f)).value;
+  EXPECT_NEAR(value.x / value.y, 3.8, 0.25);
+  EXPECT_GE(value.z, 0);
+}
+
 }  // namespace
 }  // namespace motu::testing

@@ -1,0 +1,53 @@
+// Every stage function but traversal as a CUDA kernel, one path to a thread. Nothing launches these: compiling them
+// keeps the stages, and all the shading that they call, fit for a GPU.
+#include "kernels/generate.h"
+#include "kernels/shade.h"
+
+namespace motu::inline MOTU_TARGET {
+
+/// The stages' output, in queues that all threads append to.
+struct DeviceQueues {
+  PathQueue paths;
+  ShadowQueue shadows;
+  Sample* samples;
+  int *path_count, *shadow_count;
+
+  __device__ void add(const Contribution& contribution, Mask active) {
+    if (active) samples[contribution.sample].radiance += contribution.radiance;
+  }
+  __device__ void push(const Shadow& shadow, Mask active) {
+    if (active) shadows.append_at(atomicAdd(shadow_count, 1), shadow, true);
+  }
+  __device__ void push(const Path& path, Mask active) {
+    if (active) paths.append_at(atomicAdd(path_count, 1), path, true);
+  }
+};
+
+__device__ int thread_index() { return static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); }
+
+__global__ void generate_kernel(Job job, Batch batch, int count, DeviceQueues out) {
+  const int i = thread_index();
+  if (i >= count) return;
+  const NewPath made = generate_path(job, batch, i, i, true);
+  out.samples[i] = {{0, 0, 0}, static_cast<std::int16_t>(made.weight), 1};
+  out.push(made.path, true);
+}
+
+__global__ void shade_kernel(Job job, PathQueue paths, const Hit* hits, int count, DeviceQueues out) {
+  const int i = thread_index();
+  if (i >= count) return;
+  if (!hits[i].leaf) {
+    const PathState state = paths.state.load_from(i);
+    if (shade_miss(job, paths.direction.load_from(i), state, true, out)) out.samples[state.sample].alpha = 0;
+    return;
+  }
+  const Shape& shape = hits[i].shape();
+  const ShaderRecord& shader = job.scene.materials.shaders[job.scene.materials.shader_of_material[shape.material]];
+  const HitLanes hit = read_hit(job.scene.geometry, hits[i], shape, needs_uvs(shader));
+  Vertex vertex{.index = i, .active = true};
+  begin_vertex(job, shader, paths, hit, vertex);
+  texture_vertex(job, shader, hit, vertex);
+  shade_vertex(job, shader, paths, hit, vertex, out);
+}
+
+}  // namespace motu::inline MOTU_TARGET

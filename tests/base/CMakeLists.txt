@@ -1,0 +1,1 @@
+motu_test(base motu_base)

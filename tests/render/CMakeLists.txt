@@ -1,0 +1,1 @@
+motu_test(render motu_render)

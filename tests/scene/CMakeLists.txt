@@ -1,0 +1,1 @@
+motu_test(scene motu_render)
