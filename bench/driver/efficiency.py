@@ -80,7 +80,10 @@ class View:
 
         @cache
         def cost(tuning: OsprayTuning) -> float:
-            best = Trial.summary([self.try_ospray(tuning), self.try_ospray(tuning)])
+            trials = [self.try_ospray(tuning)]
+            if trials[0].seconds < 1:  # Longer renders average out the machine's noise by themselves.
+                trials.append(self.try_ospray(tuning))
+            best = Trial.summary(trials)
             return best.seconds * best.error
 
         choices: dict[str, list[Any]] = {

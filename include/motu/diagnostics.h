@@ -28,6 +28,10 @@ class Diagnostics {
 
   void report(Finding kind, const Location& where, const std::string& message, std::uint64_t count = 1);
 
+  /// Gives a place to the entries from `first` on that have none: a scene's sink does not know where its data came
+  /// from.
+  void locate(std::size_t first, const Location& where);
+
   /// In the order in which they were first seen.
   const std::vector<Entry>& entries() const { return entries_; }
 

@@ -5,12 +5,9 @@
 
 namespace motu {
 
-/// Reads a texture or sky, keeping the file's texel type. Throws `Error` if it is damaged or too large.
+/// Reads a texture or sky, keeping the file's texel type. An EXR with other primaries becomes Rec.709 floats.
+/// Throws `Error` if it is damaged or too large.
 Image read_image(const std::filesystem::path& path);
-
-/// Whether this process has given that file to `read_image`, by any name: a picture written there would destroy an
-/// input.
-bool image_was_read(const std::filesystem::path& path);
 
 /// How a picture is shown in formats that are not linear.
 struct ViewTransform {

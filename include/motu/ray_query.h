@@ -20,7 +20,7 @@ struct RayHit {
   float distance = std::numeric_limits<float>::infinity();  ///< Infinite on a miss.
   std::uint32_t shape = 0;                                  ///< Counts the scene's `add_mesh` and `add_sphere` calls.
   std::uint32_t triangle = 0;                               ///< Within its mesh.
-  std::uint32_t face = 0;      ///< The mesh's face id, or 0 if it has none.
+  std::uint32_t face = 0;                                   ///< The mesh's face id, or 0 if it has none.
   std::uint64_t instance = 0;  ///< Unique in the expanded hierarchy; 0 is the world itself.
 };
 

@@ -1,6 +1,7 @@
 // What to render of a scene, and how.
 #pragma once
 #include <cstdint>
+#include <filesystem>
 #include <limits>
 #include <optional>
 #include <string>
@@ -59,8 +60,9 @@ struct RenderSettings {
 /// What a scene file says besides its contents.
 struct SceneSettings {
   RenderSettings render;
-  std::vector<Camera> cameras;  ///< Every camera, the default one included.
-  std::string output;           ///< The picture's file name, or empty.
+  std::vector<Camera> cameras;                ///< Every camera, the default one included.
+  std::string output;                         ///< The picture's file name, or empty.
+  std::vector<std::filesystem::path> images;  ///< The image files that were read, each once.
 };
 
 }  // namespace motu

@@ -17,4 +17,10 @@ void Diagnostics::report(Finding kind, const Location& where, const std::string&
   entries_[entry->second].count += count;
 }
 
+void Diagnostics::locate(std::size_t first, const Location& where) {
+  for (std::size_t i = first; i < entries_.size(); ++i) {
+    if (entries_[i].first_seen.file.empty()) entries_[i].first_seen = where;
+  }
+}
+
 }  // namespace motu

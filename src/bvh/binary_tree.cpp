@@ -6,7 +6,6 @@
 #include <queue>
 
 #include "bvh/split.h"
-#include "bvh/tune.h"
 #include "packed/geometry_records.h"
 
 namespace motu {
@@ -17,12 +16,13 @@ BinaryTree::BinaryTree(std::vector<Item> leaves)
   parents_.resize(items_.size(), no_node);
   root_ = split(0, leaf_count_, 0);
   // Splitting by centres leaves a tree among the pebbles at its foot, where it swells every box above it.
-  for (int round = 0; round < TUNE(ROUNDS, 2); ++round) reinsert_largest(leaf_count_ * TUNE(SHARE, 0.02) + TUNE(LEAST, 2000));
+  for (int round = 0; round < 2; ++round) reinsert_largest(leaf_count_ / 50 + 2000);
 }
 
 std::uint32_t BinaryTree::split(std::uint32_t first, std::uint32_t count, int depth) {
   if (count == 1) return first;
-  const auto left_count = static_cast<std::uint32_t>(split_items({&items_[first], count}, count > node_width ? TUNE(GROUP, node_width) : 1, depth).left_count);
+  const auto left_count = static_cast<std::uint32_t>(
+      split_items({&items_[first], count}, count > node_width ? node_width : 1, depth).left_count);
   const std::uint32_t fork = leaf_count_ + first + left_count - 1;  // No other fork divides the leaves here.
   auto& children = children_[fork - leaf_count_];
   const auto left = [&] { children[0] = split(first, left_count, depth + 1); };

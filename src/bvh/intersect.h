@@ -1,8 +1,6 @@
 // Where a ray meets one primitive. In double: it runs only for the few that the float tests let through, and it
 // leaves hit points so exact that a new ray needs next to no offset to miss its own surface.
 #pragma once
-#include <algorithm>
-
 #include "packed/geometry_records.h"
 
 namespace motu {
@@ -12,25 +10,31 @@ struct Crossing {
   Vec3d at;         ///< As `Hit::at`.
 };
 
-/// For a triangle that the ray's line is known to pierce. `axis` is that of the direction's largest component.
-MOTU_FN Crossing cross_triangle(const QuadLeaf& leaf, int triangle, const Vec3d& origin, const Vec3d& direction,
-                                int axis) {
-  const int corners[3] = {leaf.corner(triangle, 0), leaf.corner(triangle, 1), leaf.corner(triangle, 2)};
-  const Vec3d a = leaf.vertex(corners[0]).as<double>(), to_a = a - origin;
-  const Vec3d ab = leaf.vertex(corners[1]).as<double>() - a, ac = leaf.vertex(corners[2]).as<double>() - a;
-  const Vec3d normal = cross(ab, ac), moment = cross(direction, to_a);
-  const double reciprocal = 1 / dot(normal, direction);
-  const auto limit = [](double value, double low, double high) { return value > low ? (value < high ? value : high) : low; };
-  const double u = limit(-dot(ac, moment) * reciprocal, 0, 1), v = limit(dot(ab, moment) * reciprocal, 0, 1 - u);
-  double distance = dot(normal, to_a) * reciprocal;
-  if (!(u > 0 && v > 0 && u + v < 1)) {
-    // Just outside, where the float test may still pass. At a grazing angle the plane is then met far from the
-    // triangle, or never; dropping the hit would open a crack, so take the depth of a point on the edge.
-    distance = (to_a[axis] + u * ab[axis] + v * ac[axis]) / direction[axis];
-    // But a ray that starts off the triangle's plane and heads away must not hit it.
-    if (dot(normal, to_a) * reciprocal <= 0 && reciprocal * reciprocal * dot(normal, normal) * dot(direction, direction) < 1e10) distance = 0;
-  }
-  return {distance, {1 - u - v, u, v}};
+/// A ray as the watertight test sees it, along a turn of x, y, z that ends with the direction's largest.
+struct ShearedRay {
+  int axes[3];
+  Vec3d origin;
+  double shear_x, shear_y;  ///< The direction along the first two axes, over that along the last.
+  double reciprocal_z;
+};
+
+/// For a triangle that the ray's line is known to pierce.
+MOTU_FN Crossing cross_triangle(const QuadLeaf& leaf, int triangle, const ShearedRay& ray) {
+  Vec3d x, y, z;  // Of the three corners.
+  const auto shear = [&](int k) {
+    const int vertex = leaf.corner(triangle, k);
+    z[k] = leaf.coordinates(ray.axes[2])[vertex] - ray.origin.z;
+    x[k] = leaf.coordinates(ray.axes[0])[vertex] - ray.origin.x - ray.shear_x * z[k];
+    y[k] = leaf.coordinates(ray.axes[1])[vertex] - ray.origin.y - ray.shear_y * z[k];
+  };
+  shear(0), shear(1), shear(2);
+  const Vec3d areas = cross(x, y), weights = areas / (areas.x + areas.y + areas.z);
+  // The float test also passes rays that go just outside. At a grazing angle these meet the plane far from the
+  // triangle, or never, and dropping them would open a crack.
+  const auto least = [](double a, double b) { return a < b ? a : b; };
+  const auto most = [](double a, double b) { return a > b ? a : b; };
+  const double depth = least(most(dot(weights, z), least(least(z.x, z.y), z.z)), most(most(z.x, z.y), z.z));
+  return {depth * ray.reciprocal_z, weights};
 }
 
 MOTU_FN Crossing cross_sphere(const Sphere& sphere, const Vec3d& origin, const Vec3d& direction) {

@@ -7,7 +7,6 @@
 
 #include "bvh/spatial_splits.h"
 #include "bvh/split.h"
-#include "bvh/tune.h"
 
 namespace motu {
 namespace {
@@ -22,7 +21,8 @@ struct Contents {
 /// The place of `value` among the first `count`, added if it is new; the array's size if there is no room.
 template <std::size_t size>
 std::size_t find_or_add(std::array<std::uint32_t, size>& values, std::size_t& count, std::uint32_t value) {
-  const auto place = static_cast<std::size_t>(std::find(values.begin(), values.begin() + count, value) - values.begin());
+  const auto place =
+      static_cast<std::size_t>(std::find(values.begin(), values.begin() + count, value) - values.begin());
   if (place == count && count < size) values[count++] = value;
   return place;
 }
@@ -77,9 +77,9 @@ QuadLeaves::QuadLeaves(const QuadMesh& mesh, std::size_t spare_quads)
 void QuadLeaves::group(std::span<Item> pieces, int depth, std::vector<std::uint8_t>& starts_leaf) const {
   starts_leaf[pieces.data() - pieces_.data()] = 1;
   if (pieces.size() == 1) return;
-  const Split split = split_items(pieces, TUNE(QGROUP, QuadLeaf::max_quads), depth);
+  const Split split = split_items(pieces, QuadLeaf::max_quads, depth);
   // A leaf takes as long to test full as empty, so quads stay together unless there is much air between them.
-  if (split.children_area >= TUNE(AIR, 0.5) * split.area && contents_of(mesh_, pieces)) return;
+  if (split.children_area >= 0.65f * split.area && contents_of(mesh_, pieces)) return;
   const auto left = [&] { group(pieces.first(split.left_count), depth + 1, starts_leaf); };
   const auto right = [&] { group(pieces.subspan(split.left_count), depth + 1, starts_leaf); };
   both(pieces.size(), left, right);
@@ -89,8 +89,7 @@ void QuadLeaves::list(std::vector<Item>& items) const {
   for (std::uint32_t i = 0; i < leaves_.size(); ++i) {
     Box box;
     for (const Item& piece : pieces_of(leaves_[i])) box.grow(piece.box());
-    items.push_back({to_vec3(box.lower), i, to_vec3(box.upper), Kind::quads,
-                     leaves_[i].lines});
+    items.push_back({to_vec3(box.lower), i, to_vec3(box.upper), Kind::quads, leaves_[i].lines});
   }
 }
 

@@ -29,7 +29,7 @@ void raise_to_support(const std::byte* object, Ref ref, float box_reach, const V
     }
     for (int k = 0; k < node.count; ++k) {
       const int i = k == 0 ? farthest : k == farthest ? 0 : k;
-      raise_to_support(object, node.first_child + node.child[i], reach[i], direction, slack, found, best);
+      raise_to_support(object, node.child_ref(ref, i), reach[i], direction, slack, found, best);
     }
     return;
   }

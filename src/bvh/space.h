@@ -11,34 +11,35 @@ using Double4 = double __attribute__((vector_size(32)));
 /// Distances are the same in every space, so `direction` is not of unit length.
 struct alignas(line_bytes) Space {
   Float4 origin, reciprocal;
-  const std::byte* object;
-  std::uint8_t near_row[4], far_row[4];  ///< Byte offsets in a `Node`, for each axis.
-  std::uint8_t axes[4];                  ///< A turn of x, y, z that ends with the direction's largest.
-  float shear[2];                        ///< The direction along the first two of `axes`, over the last.
+  Float4 shear;  ///< The direction along `axes`, over that along the last of them.
+  struct {
+    std::uint8_t near[4], far[4];
+  } rows;                ///< Byte offsets of planes in a `Node`, for each axis.
+  std::uint8_t axes[4];  ///< A turn of x, y, z that ends with the direction's largest.
 
   Double4 exact_origin;
   Float4 direction;
+  const std::byte* object;
   const Instance* instance;
 };
 static_assert(sizeof(Space) == 2 * line_bytes);
 
-/// A waiting child's key is its distance (the upper 24 bits of the float), then its byte of `Node::child`.
+/// Where a ray goes next: a line's address over 16, so that a `Ref` can be added to it, with the `Kind` in the low
+/// two bits and the instancing level in the top four. Shifting it back gives an address within that line.
+using Place = std::uint64_t;
+constexpr int place_level_shift = 60;
+
+/// A key for each child of one node.
+struct alignas(line_bytes) ChildKeys {
+  std::uint32_t of[16];
+};
+
+/// A child's key is its distance (the upper 24 bits of the float), then its byte of `Node::child`.
 constexpr std::uint32_t key_child_bits = 0xff;
 /// A box counts as hit if it is entered within this many floats after it is left, which covers rounding.
 constexpr int box_tolerance = 16;
 /// The vector steps may write this many entries past the top of a stack.
-constexpr int stack_overrun = 24;
-
-/// Along each axis, the plane with byte q is at distance `q * slope + offset`.
-struct PlaneDistances {
-  Float4 slope, offset;
-};
-
-inline PlaneDistances plane_distances(const Node& node, const Space& space) {
-  using Short8 = std::uint16_t __attribute__((vector_size(16)));
-  const auto steps = (Float4)__builtin_shufflevector(Short8{}, (Short8)load4(node.step), 0, 8, 1, 9, 2, 10, 3, 11);
-  return {steps * space.reciprocal, (load4(node.origin) - space.origin) * space.reciprocal};
-}
+constexpr int stack_overrun = 8;
 
 inline const std::uint8_t* row_of(const Node& node, std::uint8_t offset) {
   return reinterpret_cast<const std::uint8_t*>(&node) + offset;

@@ -5,8 +5,6 @@
 
 #include <numeric>
 
-#include "bvh/tune.h"
-
 namespace motu {
 namespace {
 
@@ -58,8 +56,8 @@ std::vector<Item> cut_slivers(const QuadMesh& mesh, std::size_t spare) {
   tbb::parallel_for(std::size_t{0}, quads, [&](std::size_t i) {
     const Corners corners = corners_of(mesh, mesh.quads[i]);
     const float area = bounds_of(corners).area(), ideal = ideal_area(corners);
-    // n pieces have about 1/n of the area, until they are as long as wide.
-    useful_cuts[i] = area > 0 ? std::clamp(area / (TUNE(SLIVER, 4) * ideal) - 1, 0.f, TUNE(MAXCUTS, 15)) : 0;
+    // n pieces have about 1/n of the area, until they are a few times as long as wide.
+    useful_cuts[i] = area > 0 ? std::clamp(area / (4 * ideal) - 1, 0.f, 15.f) : 0;
     urgency[i] = useful_cuts[i] >= 1 ? std::sqrt(area - ideal) : 0;
   });
 

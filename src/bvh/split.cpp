@@ -5,7 +5,6 @@
 
 #include <array>
 
-
 namespace motu {
 namespace {
 
@@ -40,7 +39,8 @@ struct Bin {
     count += other.count;
   }
   float cost(float per_group) const {
-    return box.area() * static_cast<float>(static_cast<std::int32_t>((static_cast<float>(count) - 0.5f) * per_group) + 1);
+    return box.area() *
+           static_cast<float>(static_cast<std::int32_t>((static_cast<float>(count) - 0.5f) * per_group) + 1);
   }
 };
 
@@ -106,8 +106,8 @@ Split split_binned(std::span<Item> items, int group) {
   for (int i = 0; i < count; ++i) (i < best_cut ? left : right).grow(bins.along[best_axis][i].box);
   const float children_area = left.area() + right.area();
   left.grow(right);
-  const auto middle =
-      std::partition(items.begin(), items.end(), [&](const Item& item) { return bins_of(item.box())[best_axis] < best_cut; });
+  const auto middle = std::partition(items.begin(), items.end(),
+                                     [&](const Item& item) { return bins_of(item.box())[best_axis] < best_cut; });
   return {static_cast<std::size_t>(middle - items.begin()), left.area(), children_area};
 }
 

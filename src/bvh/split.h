@@ -9,7 +9,7 @@ namespace motu {
 
 struct Split {
   std::size_t left_count;
-  float area;            ///< Of all the items' box.
+  float area;           ///< Of all the items' box.
   float children_area;  ///< Of the two sides' boxes together.
 };
 

@@ -14,49 +14,62 @@ inline unsigned sign_bits(Int4 v) {
 /// Reads four bytes.
 inline Int4 widen_signed_bytes(const std::int8_t* from) { return Int4{from[0], from[1], from[2], 0}; }
 
+inline Float4 permute(Float4 v, Int4 index) { return Float4{v[index[0]], v[index[1]], v[index[2]], v[index[3]]}; }
+
+inline Double4 to_double4(Float4 v) { return __builtin_convertvector(v, Double4); }
+
 /// Lanes 4 * quarter to 4 * quarter + 3 of a row of bytes.
 template <int quarter>
-inline Float4 widen_quarter(const std::uint8_t* row) {
+inline Int4 widen_quarter(const std::uint8_t* row) {
   using Byte16 = std::uint8_t __attribute__((vector_size(16)));
   using Short8 = std::uint16_t __attribute__((vector_size(16)));
   constexpr int b = quarter / 2 * 8, s = quarter % 2 * 4;
-  const auto shorts = (Short8)__builtin_shufflevector((Byte16)load4(row), Byte16{}, b, b + 16, b + 1, b + 17, b + 2, b + 18,
-                                                      b + 3, b + 19, b + 4, b + 20, b + 5, b + 21, b + 6, b + 22, b + 7, b + 23);
-  return __builtin_convertvector(
-      (Int4)__builtin_shufflevector(shorts, Short8{}, s, s + 8, s + 1, s + 9, s + 2, s + 10, s + 3, s + 11), Float4);
+  const auto shorts =
+      (Short8)__builtin_shufflevector((Byte16)load4(row), Byte16{}, b, b + 16, b + 1, b + 17, b + 2, b + 18, b + 3,
+                                      b + 19, b + 4, b + 20, b + 5, b + 21, b + 6, b + 22, b + 7, b + 23);
+  return (Int4)__builtin_shufflevector(shorts, Short8{}, s, s + 8, s + 1, s + 9, s + 2, s + 10, s + 3, s + 11);
 }
 
-/// Pushes a key and `first_child` for each child whose box the ray enters before `limit`, and returns how many.
-/// If `sorted`, they go far to near (past the eighth, roughly); otherwise in the node's order, without distances.
+/// Returns a bit for each child whose box the ray enters before `limit`, and writes every child's key.
+/// Unless they are to be `sorted`, the keys have no distances.
 template <bool sorted>
-inline int push_hit_children(const Node& node, const Space& space, float limit, Ref first_child, std::uint32_t* keys,
-                             Ref* firsts) {
-  const PlaneDistances planes = plane_distances(node, space);
-  Int4 enters[4];
+inline unsigned test_children(const Node& node, const Space& space, float limit, ChildKeys& keys) {
+  const auto steps = (Float4)(Int4{node.step[0], node.step[1], node.step[2], 0} << 16);
+  // Along each axis, the plane with byte q is at distance q * slope + offset.
+  const Float4 slope = steps * space.reciprocal, offset = (load4(node.origin) - space.origin) * space.reciprocal;
   const auto test = [&]<int quarter>() {
     Float4 enter{}, leave = Float4{} + limit;
     for (int axis = 0; axis < 3; ++axis) {
       const auto distances = [&](const std::uint8_t* rows) {
-        return widen_quarter<quarter>(row_of(node, rows[axis])) * planes.slope[axis] + planes.offset[axis];
+        return __builtin_convertvector(widen_quarter<quarter>(row_of(node, rows[axis])), Float4) * slope[axis] +
+               offset[axis];
       };
-      enter = max4(distances(space.near_row), enter);
-      leave = min4(distances(space.far_row), leave);
+      enter = max4(distances(space.rows.near), enter);
+      leave = min4(distances(space.rows.far), leave);
     }
-    enters[quarter] = (Int4)enter;
+    const Int4 key =
+        widen_quarter<quarter>(node.child) | ((Int4)enter & static_cast<int>(sorted ? ~key_child_bits : 0));
+    std::memcpy(&keys.of[std::size_t{4} * quarter], &key, sizeof key);
     return sign_bits((Int4)enter - box_tolerance <= (Int4)leave) << 4 * quarter;
   };
-  unsigned hit = test.template operator()<0>() | test.template operator()<1>() | test.template operator()<2>() |
-                 test.template operator()<3>();
+  const unsigned hit = test.template operator()<0>() | test.template operator()<1>() | test.template operator()<2>() |
+                       test.template operator()<3>();
+  return hit & ((1u << node.count) - 1);
+}
+
+/// Writes the places of the children that were hit, in the node's order; or if `sorted`, their places and keys from far
+/// to near. Past the eighth, the order may be rough.
+template <bool sorted>
+inline void push_children(const ChildKeys& children, unsigned hit, Place first_child, Place* places,
+                          std::uint64_t* keys) {
   int count = 0;
-  for (hit &= (1u << node.count) - 1; hit; hit &= hit - 1, ++count) {
-    const int i = std::countr_zero(hit);
-    const std::uint32_t key = node.child[i] | (sorted ? enters[i / 4][i % 4] & ~key_child_bits : 0);
-    int place = count;
+  for (; hit; hit &= hit - 1) {
+    const std::uint32_t key = children.of[std::countr_zero(hit)];
+    int place = count++;
     for (; sorted && place > 0 && keys[place - 1] < key; --place) keys[place] = keys[place - 1];
     keys[place] = key;
-    firsts[count] = first_child;
   }
-  return count;
+  for (int i = 0; i < count; ++i) places[i] = first_child + (keys[i] & key_child_bits);
 }
 
 /// A bit for each of the leaf's triangles that the ray's whole line passes through. This is the watertight test of
@@ -65,7 +78,9 @@ inline int push_hit_children(const Node& node, const Space& space, float limit, 
 inline unsigned pierced_triangles(const QuadLeaf& leaf, const Space& space) {
   Float4 across[2][QuadLeaf::max_vertices / 4];
   for (int i = 0; i < leaf.vertex_count; i += 4) {
-    const auto relative = [&](int k) { return load4(leaf.coordinates(space.axes[k]) + i) - space.origin[space.axes[k]]; };
+    const auto relative = [&](int k) {
+      return load4(leaf.coordinates(space.axes[k]) + i) - space.origin[space.axes[k]];
+    };
     for (int k = 0; k < 2; ++k) across[k][i / 4] = relative(k) - relative(2) * space.shear[k];
   }
   unsigned pierced = 0;
@@ -88,22 +103,14 @@ inline unsigned pierced_triangles(const QuadLeaf& leaf, const Space& space) {
   return pierced;
 }
 
-/// Closes up a stack without the entries whose keys are over `limit`, and returns how many are left.
-inline int keep_keys_up_to(std::uint32_t limit, std::uint32_t* keys, Ref* firsts, int count) {
-  int kept = 0;
-  for (int i = 0; i < count; ++i) {
-    keys[kept] = keys[i];
-    firsts[kept] = firsts[i];
-    kept += keys[i] <= limit;
-  }
-  return kept;
-}
-
-/// Bit i is bit `bit` of `refs[i]`.
-template <int count>
-inline std::uint64_t refs_with_bit(const Ref* refs, int bit) {
+/// Bit i is bit `bit` of byte i, for 64 bytes.
+inline std::uint64_t bytes_with_bit(const std::uint8_t* bytes, int bit) {
   std::uint64_t set = 0;
-  for (int i = 0; i < count; i += 4) set |= std::uint64_t{sign_bits(((Int4)load4(refs + i) & 1 << bit) != 0)} << i;
+  for (int first = 0; first < 64; first += 8) {
+    std::uint64_t eight;
+    std::memcpy(&eight, bytes + first, sizeof eight);
+    set |= ((eight >> bit & 0x0101010101010101) * 0x0102040810204080 >> 56) << first;
+  }
   return set;
 }
 

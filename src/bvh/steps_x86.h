@@ -10,6 +10,10 @@ inline unsigned sign_bits(Int4 v) { return _mm_movemask_ps((__m128)v); }
 
 inline Int4 widen_signed_bytes(const std::int8_t* from) { return (Int4)_mm_cvtepi8_epi32(_mm_loadu_si32(from)); }
 
+inline Float4 permute(Float4 v, Int4 index) { return _mm_permutevar_ps(v, (__m128i)index); }
+
+inline Double4 to_double4(Float4 v) { return _mm256_cvtps_pd(v); }
+
 inline __m128i load_row(const std::uint8_t* row) { return _mm_loadu_si128(reinterpret_cast<const __m128i*>(row)); }
 
 /// The vertex index at one corner of each of a leaf's quads, in the low four bits of a lane.
@@ -46,6 +50,24 @@ inline __m256i sort_eight(__m256i keys) {
   exchange.operator()<0xcc>(_mm256_shuffle_epi32(keys, 0x4e));
   exchange.operator()<0xaa>(_mm256_shuffle_epi32(keys, 0xb1));
   return keys;
+}
+
+// These two differ between the targets.
+/// The keys of the first eight children that were hit, and then zeros.
+inline __m256i first_eight_keys(const ChildKeys& children, unsigned hit);
+template <bool sorted>
+inline void push_eight(__m256i pushed, Place first_child, Place* places, std::uint64_t* keys);
+
+template <bool sorted>
+inline void push_children(const ChildKeys& children, unsigned hit, Place first_child, Place* places,
+                          std::uint64_t* keys) {
+  const auto push = [&](unsigned some, int first) {
+    const __m256i pushed = first_eight_keys(children, some);
+    push_eight<sorted>(sorted ? sort_eight(pushed) : pushed, first_child, places + first, keys + first);
+  };
+  push(hit, 0);
+  if (std::popcount(hit) > 8) [[unlikely]]
+    push(_pdep_u32(~0u << 8, hit), 8);
 }
 
 }  // namespace motu::inline MOTU_TARGET

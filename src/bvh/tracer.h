@@ -2,6 +2,7 @@
 // next, so that cache misses overlap and hardly a branch depends on what a ray hit.
 // Compile with -ffp-contract=off: the triangle test is watertight only if its products are rounded.
 #pragma once
+#include <array>
 #include <tuple>
 #include <vector>
 
@@ -18,15 +19,42 @@
 
 namespace motu::inline MOTU_TARGET {
 
-#ifndef SLOTS
-#define SLOTS 64
-#endif
-
 struct TracedRay {
   Double4 origin;
   Float4 direction;
   float limit;  ///< Hits lie beyond 0 and up to here. Not negative or NaN.
 };
+
+/// Sets all of `space` that follows from the ray.
+inline void aim(Space& space, Double4 origin, Float4 direction) {
+  // By the direction's signs: the rows of the near planes, then of the far ones.
+  static constexpr auto rows = [] {
+    constexpr std::size_t lower_rows[3] = {offsetof(Node, x), offsetof(Node, y), offsetof(Node, z)};
+    std::array<std::array<std::uint8_t, 8>, 16> table{};
+    for (std::size_t signs = 0; signs < 16; ++signs) {
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        table[signs][axis] = lower_rows[axis] + node_width * (signs >> axis & 1);
+        table[signs][4 + axis] = lower_rows[axis] + node_width * (~signs >> axis & 1);
+      }
+    }
+    return table;
+  }();
+  // By whether x >= y, y >= z and z >= x, from the lowest bit up.
+  static constexpr std::int8_t axes[8][4] = {{1, 2, 0}, {1, 2, 0}, {2, 0, 1}, {1, 2, 0},
+                                             {0, 1, 2}, {0, 1, 2}, {2, 0, 1}, {1, 2, 0}};
+
+  const Float4 size = abs4(direction) + 1e-24f;  // A box test would multiply an infinite reciprocal by zero.
+  const Float4 reciprocal = 1.f / (Float4)((Int4)size | ((Int4)direction & std::numeric_limits<std::int32_t>::min()));
+  const std::int8_t* turn = axes[sign_bits(size >= __builtin_shufflevector(size, size, 1, 2, 0, 3)) & 7];
+  const Int4 order = widen_signed_bytes(turn);
+  space.origin = __builtin_convertvector(origin, Float4);
+  space.reciprocal = reciprocal;
+  space.shear = permute(direction, order) * permute(reciprocal, __builtin_shufflevector(order, order, 2, 2, 2, 2));
+  std::memcpy(&space.rows, &rows[sign_bits((Int4)direction)], sizeof space.rows);
+  std::memcpy(space.axes, turn, sizeof space.axes);
+  space.exact_origin = origin;
+  space.direction = direction;
+}
 
 /// For one thread.
 class Tracer {
@@ -34,9 +62,13 @@ class Tracer {
   explicit Tracer(const GeometryView& geometry)
       : geometry_(geometry),
         // An odd number of lines, so that the stacks spread over the cache's sets.
-        stack_stride_(((1 + geometry.stack_depth + stack_overrun + 15) / 16 | 1) * 16),
-        spaces_(static_cast<std::size_t>(geometry.levels) * slots),
-        stacks_(2 * stack_stride_ * slots) {}
+        stack_stride_(std::size_t{8} * ((1 + geometry.stack_depth + stack_overrun + 7) / 8 | 1)),
+        stacks_(2 * stack_stride_ * slots) {
+    for (std::size_t slot = 0; slot < slots; ++slot) {
+      *stack_of(slot) = finished;
+      spaces_[0][slot].object = geometry.world;
+    }
+  }
 
   /// `ray_at(i)` gives each `TracedRay` below `count`. Equal distances go to the lowest instance, shape and triangle.
   template <class RayAt>
@@ -49,228 +81,245 @@ class Tracer {
     trace(count, ray_at, blocked);
   }
 
-#ifdef MOTU_COUNT
-  std::uint64_t counts[6] = {};
-#endif
-
  private:
-  static constexpr int slots = SLOTS;
-  /// At the bottom of every stack. Line 0 is a header, never a leaf.
-  static constexpr Ref finished = make_ref(0, Kind::analytic);
+  static constexpr std::size_t slots = 64;
+  using SlotSet = std::uint64_t;
+  /// At the bottom of every stack: an analytic leaf with no address.
+  static constexpr Place finished = static_cast<Place>(Kind::analytic);
+
+  /// One ray in flight.
+  struct alignas(line_bytes) Slot {
+    Place current;
+    Place* top;  ///< Just above the waiting places.
+    Place first_child;
+    float limit;
+    unsigned hit;  ///< The children or triangles that the current step has yet to deal with.
+    Crossing crossing;
+    ChildKeys children;
+  };
 
   template <class Step>
-  static void for_each_slot(std::uint64_t set, const Step& step) {
+  static void for_each_slot(SlotSet set, const Step& step) {
     for (; set; set &= set - 1) step(static_cast<std::size_t>(std::countr_zero(set)));
   }
 
-  /// Copies of members that stay in registers: the compiler must assume that any vector store changes the originals.
-  struct Arrays {
-    Space* spaces;
-    std::uint32_t* stacks;
-    std::size_t stride;
+  /// Runs `step` on each slot of the set, and returns those for which it gave true.
+  template <class Step>
+  static SlotSet filter_slots(SlotSet set, const Step& step) {
+    SlotSet kept = 0;
+    for_each_slot(set, [&](std::size_t slot) { kept |= SlotSet{step(slot)} << slot; });
+    return kept;
+  }
 
-    Space& space(std::size_t slot, Ref ref) const { return spaces[std::size_t{ref >> ref_level_shift} * slots + slot]; }
-    std::uint32_t* keys(std::size_t slot) const { return stacks + slot * stride; }
-    Ref* firsts(std::size_t slot) const { return keys(slot) + slots * stride; }
-  };
-
+  // Each kind of work has a short loop of its own, so that the CPU overlaps many rays' chains of latency.
   template <class RayAt, class Result>
   [[gnu::flatten]] void trace(int count, const RayAt& ray_at, Result* results) {
     constexpr bool closest = std::is_same_v<Result, Hit>;
-    const Arrays arrays{spaces_.data(), stacks_.data(), stack_stride_};
-    std::fill_n(current_, slots, finished);
+    for (std::size_t slot = 0; slot < slots; ++slot) set_current(slot, finished);
     int next_ray = 0;
-    for (std::uint64_t busy = ~std::uint64_t{0} >> (64 - slots); busy;) {
-      const std::uint64_t odd = refs_with_bit<slots>(current_, 0), high = refs_with_bit<slots>(current_, 1);
-      const std::uint64_t leaves = odd & ~high, instances = high & ~odd;
-      std::uint64_t nodes = ~odd & ~high & busy;
-
-      for_each_slot(leaves, [&](std::size_t slot) { prefetch_two_lines(address_[slot] + 2 * line_bytes); });
-      for_each_slot(odd & high & busy, [&](std::size_t slot) {
-        if (current_[slot] != finished) return step_sphere(arrays, slot, results);
-        if (next_ray == count) {
-          busy ^= std::uint64_t{1} << slot;
-          return;
-        }
-        if constexpr (closest) {
-          results[next_ray].leaf = nullptr;
-        } else {
-          results[next_ray] = 0;
-        }
-        ray_[slot] = next_ray;
-        launch(arrays, slot, ray_at(next_ray++));
-        nodes |= std::uint64_t{1} << slot;
-      });
-#ifdef MOTU_COUNT
-      counts[0] += std::popcount(nodes), counts[1] += std::popcount(leaves), counts[2] += std::popcount(instances); counts[4]++;
-#endif
-      for_each_slot(instances, [&](std::size_t slot) { enter_instance(arrays, slot); });
-      for_each_slot(nodes, [&](std::size_t slot) { step_node<closest>(arrays, slot); });
-
-      std::uint64_t pierced_slots = 0;
+    for (SlotSet busy = ~SlotSet{0}; busy;) {
+      const SlotSet odd = bytes_with_bit(kinds_, 0), high = bytes_with_bit(kinds_, 1);
+      const SlotSet leaves = odd & ~high, instances = high & ~odd;
       for_each_slot(leaves, [&](std::size_t slot) {
-        pierced_[slot] = pierced_triangles(record<QuadLeaf>(slot), arrays.space(slot, current_[slot]));
-        pierced_slots |= std::uint64_t{pierced_[slot] != 0} << slot;
+        prefetch_two_lines(&record<std::byte, Kind::quads>(slot) + 2 * line_bytes);
       });
-#ifdef MOTU_COUNT
-      counts[3] += std::popcount(pierced_slots);
-#endif
-      for_each_slot(leaves ^ pierced_slots, [&](std::size_t slot) { pop(arrays, slot, top_[slot]); });
-      for_each_slot(pierced_slots, [&](std::size_t slot) { step_triangles(arrays, slot, results); });
+      const SlotSet launched = filter_slots(odd & high & busy, [&](std::size_t slot) {
+        if (slots_[slot].current != finished) {
+          step_sphere(slot, results[ray_of_[slot]]);
+          return false;
+        }
+        if (next_ray == count) {
+          busy ^= SlotSet{1} << slot;
+          return false;
+        }
+        clear(results[next_ray]);
+        launch(slot, ray_at(next_ray));
+        ray_of_[slot] = next_ray++;
+        return true;
+      });
+      for_each_slot(instances, [&](std::size_t slot) { enter_instance(slot); });
+      const SlotSet nodes = (~odd & ~high) | launched;
+      const SlotSet forked = filter_slots(nodes, [&](std::size_t slot) { return step_node<closest>(slot); });
+      for_each_slot(forked, [&](std::size_t slot) { take_children<closest>(slot); });
+      step_leaves(leaves, results);
     }
   }
 
-  template <class Record>
+  template <class Record, Kind kind>
   const Record& record(std::size_t slot) const {
-    return *reinterpret_cast<const Record*>(address_[slot]);
+    return *reinterpret_cast<const Record*>((slots_[slot].current << 4) - (static_cast<Place>(kind) << 4));
   }
+  static Place place_of(const std::byte* object, Ref ref) { return (reinterpret_cast<Place>(object) >> 4) + ref; }
+  std::size_t level_of(std::size_t slot) const { return slots_[slot].current >> place_level_shift; }
+  Space& space_of(std::size_t slot) { return spaces_[level_of(slot)][slot]; }
+  Place* stack_of(std::size_t slot) { return &stacks_[slot * stack_stride_]; }
+  std::uint64_t* keys_beside(Place* places) const { return places + slots * stack_stride_; }
+
+  static void clear(Hit& hit) { hit.leaf = nullptr; }
+  static void clear(std::uint8_t& blocked) { blocked = 0; }
 
   static void prefetch_two_lines(const std::byte* address) {
     __builtin_prefetch(address);
     __builtin_prefetch(address + line_bytes);
   }
 
-  void go_to(std::size_t slot, Ref ref, const std::byte* object) {
-    const std::byte* address = object + byte_offset(ref);
-    current_[slot] = ref;
-    address_[slot] = address;
-    __builtin_prefetch(address);
-    __builtin_prefetch(address + (~ref & 2) * (line_bytes / 2));  // Instances and spheres have one line.
+  void set_current(std::size_t slot, Place place) {
+    slots_[slot].current = place;
+    kinds_[slot] = static_cast<std::uint8_t>(place);
   }
-
-  void pop(const Arrays& arrays, std::size_t slot, std::size_t top) {
-    top_[slot] = --top;
-    const Ref first = arrays.firsts(slot)[top];
-    go_to(slot, first + (arrays.keys(slot)[top] & key_child_bits), arrays.space(slot, first).object);
+  void go_to(std::size_t slot, Place place) {
+    set_current(slot, place);
+    prefetch_two_lines(reinterpret_cast<const std::byte*>(place << 4));
   }
+  void pop(std::size_t slot) { go_to(slot, *--slots_[slot].top); }
 
-  static void aim(Space& space, const std::byte* object, Double4 origin, Float4 direction) {
-    space.object = object;
-    space.exact_origin = origin;
-    space.origin = __builtin_convertvector(origin, Float4);
-    space.direction = direction;
-    // Never infinite, since a box test would multiply it by zero.
-    const Float4 size = max4(abs4(direction), Float4{} + 1e-24f);
-    const auto reciprocal = 1.f / (Float4)((Int4)size | ((Int4)direction & std::numeric_limits<std::int32_t>::min()));
-    space.reciprocal = reciprocal;
-
-    constexpr std::uint32_t lower_rows = offsetof(Node, x) | offsetof(Node, y) << 8 | offsetof(Node, z) << 16;
-    const std::uint32_t backward = ((sign_bits((Int4)direction) & 7) * 0x4081 & 0x010101) * node_width;
-    const std::uint32_t near = lower_rows + backward, far = lower_rows + 0x010101 * node_width - backward;
-    std::memcpy(space.near_row, &near, sizeof near);
-    std::memcpy(space.far_row, &far, sizeof far);
-
-    // From whether x >= y, y >= z and z >= x, two bits of this constant give the largest.
-    const unsigned order = sign_bits(size >= __builtin_shufflevector(size, size, 1, 2, 0, 3)) & 7;
-    const unsigned largest = 0b00'01'10'10'00'01'00'00 >> 2 * order & 3;
-    const auto axes = static_cast<std::uint32_t>(std::uint64_t{0x0201000201} >> 8 * largest);
-    std::memcpy(space.axes, &axes, sizeof axes);
-    const auto* components = reinterpret_cast<const float*>(&space.direction);
-    const float along = reinterpret_cast<const float*>(&space.reciprocal)[largest];
-    space.shear[0] = components[axes & 3] * along;
-    space.shear[1] = components[axes >> 8 & 3] * along;
-  }
-
-  void launch(const Arrays& arrays, std::size_t slot, const TracedRay& ray) {
+  void launch(std::size_t slot, const TracedRay& ray) {
     const Double4 anchor{geometry_.anchor.x, geometry_.anchor.y, geometry_.anchor.z, 0};
-    aim(arrays.spaces[slot], geometry_.world, ray.origin - anchor, ray.direction);
-    limit_[slot] = ray.limit;
-    top_[slot] = 1;
-    arrays.keys(slot)[0] = 0;
-    arrays.firsts(slot)[0] = finished;
-    current_[slot] = geometry_.root;
-    address_[slot] = geometry_.world + byte_offset(geometry_.root);
+    aim(spaces_[0][slot], ray.origin - anchor, ray.direction);
+    slots_[slot].current = place_of(geometry_.world, geometry_.root);
+    slots_[slot].top = stack_of(slot) + 1;
+    slots_[slot].limit = std::min(ray.limit, std::numeric_limits<float>::max());
+  }
+
+  /// Moves on as if at most one child was hit, and returns whether more were: only those need sorting.
+  template <bool sorted>
+  bool step_node(std::size_t slot) {
+    Slot& s = slots_[slot];
+    const Node& node = record<Node, Kind::node>(slot);
+    s.first_child = s.current + node.first_child;
+    const unsigned hit = s.hit = test_children<sorted>(node, space_of(slot), s.limit, s.children);
+    Place* top = s.top;
+    // Push and pop, to avoid a branch. With no hit, nonsense is written above the top, and the entry below is read.
+    *top = s.first_child + (s.children.of[std::countr_zero(hit | 1u << node_width)] & key_child_bits);
+    top -= hit == 0;
+    s.top = top;
+    go_to(slot, *top);
+    return (hit & (hit - 1)) != 0;
   }
 
   template <bool sorted>
-  void step_node(const Arrays& arrays, std::size_t slot) {
-    const Ref ref = current_[slot];
-    const Node& node = record<Node>(slot);
-    const std::size_t top = top_[slot];
-    const Ref first_child = node.first_child | (ref & ~0u << ref_level_shift);
-    pop(arrays, slot,
-        top + push_hit_children<sorted>(node, arrays.space(slot, ref), limit_[slot], first_child, arrays.keys(slot) + top,
-                                        arrays.firsts(slot) + top));
+  void take_children(std::size_t slot) {
+    Slot& s = slots_[slot];
+    Place* top = s.top;
+    const unsigned hit = s.hit;
+    push_children<sorted>(s.children, hit, s.first_child, top, keys_beside(top));
+    s.top = top += std::popcount(hit) - 1;
+    go_to(slot, *top);
   }
 
-  // Nothing marks the way back out: the refs waiting below carry their own level, whose space is still there.
-  void enter_instance(const Arrays& arrays, std::size_t slot) {
-    const Instance& instance = record<Instance>(slot);
+  // Nothing marks the way back out: the places waiting below carry their own level, whose space is still there.
+  void enter_instance(std::size_t slot) {
+    const Instance& instance = record<Instance, Kind::instance>(slot);
     const Placement& placement = instance.placement;
-    const Ref start = instance.start | ((current_[slot] >> ref_level_shift) + 1) << ref_level_shift;
-    const Space& outer = arrays.space(slot, current_[slot]);
-    Space& inner = arrays.space(slot, start);
+    const std::size_t level = level_of(slot) + 1;
+    const Space& outer = spaces_[level - 1][slot];
+    Space& inner = spaces_[level][slot];
+    const std::byte* object = geometry_.object(instance);
+    go_to(slot, place_of(object, instance.start) | level << place_level_shift);
+    inner.object = object;
+    inner.instance = &instance;
 
-    const auto exact = [](Float4 v) { return __builtin_convertvector(v, Double4); };
     const Float4 x = load4(&placement.inverse.x), y = load4(&placement.inverse.y), z = load4(&placement.inverse.z);
     const Float4 coarse = load4(&placement.coarse);
     const Float4 fine = __builtin_convertvector(widen_signed_bytes(placement.fine), Float4) *
                         ((Float4)((Int4)coarse & 0x7f800000) * 0x1p-31f);
-    const Double4 o = outer.exact_origin - exact(coarse) - exact(fine);
+    const Double4 o = outer.exact_origin - to_double4(coarse) - to_double4(fine);
     const Float4 d = outer.direction;
-    const std::byte* object = geometry_.object(instance);
-    go_to(slot, start, object);
-    aim(inner, object, exact(x) * o[0] + exact(y) * o[1] + exact(z) * o[2], x * d[0] + y * d[1] + z * d[2]);
-    inner.instance = &instance;
+    aim(inner, to_double4(x) * o[0] + to_double4(y) * o[1] + to_double4(z) * o[2], x * d[0] + y * d[1] + z * d[2]);
   }
 
-  static Vec3d origin_of(const Space& space) { return {space.exact_origin[0], space.exact_origin[1], space.exact_origin[2]}; }
-  static Vec3d direction_of(const Space& space) { return to_vec3(space.direction).as<double>(); }
-
   template <class Result>
-  void step_triangles(const Arrays& arrays, std::size_t slot, Result* results) {
-    const Space& space = arrays.space(slot, current_[slot]);
-    for (unsigned left = pierced_[slot]; left; left &= left - 1) {
-      const int triangle = std::countr_zero(left);
-      offer(arrays, slot, cross_triangle(record<QuadLeaf>(slot), triangle, origin_of(space), direction_of(space), space.axes[2]),
-            triangle, results[ray_[slot]]);
+  void step_leaves(SlotSet leaves, Result* results) {
+    SlotSet pierced = filter_slots(leaves, [&](std::size_t slot) {
+      slots_[slot].hit = pierced_triangles(record<QuadLeaf, Kind::quads>(slot), space_of(slot));
+      return slots_[slot].hit != 0;
+    });
+    while (pierced) {
+      const SlotSet near = filter_slots(pierced, [&](std::size_t slot) { return measure_triangle(slot); });
+      for_each_slot(near, [&](std::size_t slot) {
+        accept(slot, &record<std::byte, Kind::quads>(slot), std::countr_zero(slots_[slot].hit), results[ray_of_[slot]]);
+      });
+      pierced = filter_slots(std::is_same_v<Result, Hit> ? pierced : pierced ^ near, [&](std::size_t slot) {
+        slots_[slot].hit &= slots_[slot].hit - 1;
+        return slots_[slot].hit != 0;
+      });
     }
-    pop(arrays, slot, top_[slot]);
+    for_each_slot(leaves, [&](std::size_t slot) { pop(slot); });
+  }
+
+  bool in_range(std::size_t slot, double distance) const {
+    const auto rounded = static_cast<float>(distance);
+    return (rounded > 0) & (rounded <= slots_[slot].limit);
+  }
+
+  /// Finds where the ray crosses the first of its pierced triangles, and returns whether that is in range.
+  bool measure_triangle(std::size_t slot) {
+    const Space& space = space_of(slot);
+    const int x = space.axes[0], y = space.axes[1], z = space.axes[2];
+    const auto* origin = reinterpret_cast<const double*>(&space.exact_origin);
+    const ShearedRay ray{{x, y, z},
+                         {origin[x], origin[y], origin[z]},
+                         space.shear[0],
+                         space.shear[1],
+                         reinterpret_cast<const float*>(&space.reciprocal)[z]};
+    const Crossing crossing =
+        cross_triangle(record<QuadLeaf, Kind::quads>(slot), std::countr_zero(slots_[slot].hit), ray);
+    slots_[slot].crossing = crossing;
+    return in_range(slot, crossing.distance);
   }
 
   template <class Result>
-  void step_sphere(const Arrays& arrays, std::size_t slot, Result* results) {
-    const Space& space = arrays.space(slot, current_[slot]);
-    offer(arrays, slot, cross_sphere(record<Sphere>(slot), origin_of(space), direction_of(space)), Hit::sphere,
-          results[ray_[slot]]);
-    pop(arrays, slot, top_[slot]);
+  void step_sphere(std::size_t slot, Result& result) {
+    const Space& space = space_of(slot);
+    const Vec3d origin{space.exact_origin[0], space.exact_origin[1], space.exact_origin[2]};
+    slots_[slot].crossing =
+        cross_sphere(record<Sphere, Kind::analytic>(slot), origin, to_vec3(space.direction).as<double>());
+    if (in_range(slot, slots_[slot].crossing.distance))
+      accept(slot, &record<std::byte, Kind::analytic>(slot), Hit::sphere, result);
+    pop(slot);
   }
 
-  bool in_range(std::size_t slot, const Crossing& crossing) const {
-    const auto distance = static_cast<float>(crossing.distance);
-    return (distance > 0) & (distance <= limit_[slot]) & (distance < infinity);
+  // Every hit passes through one of these two, which are the place to turn some away.
+  void accept(std::size_t slot, const std::byte* /*leaf*/, int /*triangle*/, std::uint8_t& blocked) {
+    blocked = 1;
+    slots_[slot].top = stack_of(slot) + 1;
   }
 
-  void offer(const Arrays& /*arrays*/, std::size_t slot, const Crossing& crossing, int /*triangle*/, std::uint8_t& blocked) {
-    const bool hit = in_range(slot, crossing);
-    blocked |= hit;
-    top_[slot] = hit ? 1 : top_[slot];
-  }
-
-  void offer(const Arrays& arrays, std::size_t slot, const Crossing& crossing, int triangle, Hit& best) {
-    if (!in_range(slot, crossing)) return;
-    const auto distance = static_cast<float>(crossing.distance);
+  void accept(std::size_t slot, const std::byte* leaf, int triangle, Hit& best) {
+    Slot& s = slots_[slot];
+    const auto distance = static_cast<float>(s.crossing.distance);
     const auto describe = [&](Hit& hit) {
-      hit.leaf = address_[slot];
-      hit.object = arrays.space(slot, current_[slot]).object;
-      hit.at = crossing.at;
+      hit.leaf = leaf;
+      hit.object = space_of(slot).object;
+      hit.at = s.crossing.at;
       hit.distance = distance;
       hit.leaf_triangle = static_cast<std::int16_t>(triangle);
-      hit.depth = static_cast<std::int16_t>(current_[slot] >> ref_level_shift);
-      for (int level = 1; level < geometry_.levels; ++level) {
-        hit.path[level - 1] = arrays.space(slot, Ref{1} * level << ref_level_shift).instance;
-      }
+      hit.depth = static_cast<std::int16_t>(level_of(slot));
+      for (int level = 1; level < geometry_.levels; ++level) hit.path[level - 1] = spaces_[level][slot].instance;
     };
-    if (distance == limit_[slot] && best.leaf) [[unlikely]] {
+    if (distance == s.limit && best.leaf) [[unlikely]] {
       Hit rival;
       describe(rival);
       if (!precedes(rival, best)) return;
     }
     describe(best);
-    limit_[slot] = distance;
-    // Culling once for each hit spares every pop a test.
-    const std::uint32_t farthest = (std::bit_cast<std::uint32_t>(distance) + box_tolerance) | key_child_bits;
-    top_[slot] = keep_keys_up_to(farthest, arrays.keys(slot), arrays.firsts(slot), static_cast<int>(top_[slot]));
+    s.limit = distance;
+    cull_stack(slot, (std::bit_cast<std::uint32_t>(distance) + box_tolerance) | key_child_bits);
+  }
+
+  /// Culling once for each hit spares every pop a test.
+  void cull_stack(std::size_t slot, std::uint32_t farthest_key) {
+    Place* places = stack_of(slot);
+    std::uint64_t* keys = keys_beside(places);
+    const std::ptrdiff_t count = slots_[slot].top - places;
+    std::ptrdiff_t kept = 1;
+    for (std::ptrdiff_t i = 1; i < count; ++i) {
+      const std::uint64_t key = keys[i];
+      places[kept] = places[i];
+      keys[kept] = key;
+      kept += key <= farthest_key;
+    }
+    slots_[slot].top = places + kept;
   }
 
   [[gnu::noinline]] bool precedes(const Hit& a, const Hit& b) const {
@@ -280,17 +329,14 @@ class Tracer {
     return id(a) < id(b);
   }
 
+  Slot slots_[slots]{};
+  Space spaces_[max_levels][slots]{};
+  alignas(line_bytes) std::uint8_t kinds_[slots]{};  ///< The low byte of each slot's current place.
+  int ray_of_[slots]{};
+
   GeometryView geometry_;
   std::size_t stack_stride_;
-  std::vector<Space> spaces_;          ///< By level, then slot.
-  std::vector<std::uint32_t> stacks_;  ///< Each slot's keys, then each slot's `Node::first_child` for those keys.
-
-  alignas(line_bytes) Ref current_[slots]{};
-  const std::byte* address_[slots]{};
-  float limit_[slots]{};
-  std::uint32_t top_[slots]{};
-  int ray_[slots]{};
-  unsigned pierced_[slots]{};
+  std::vector<std::uint64_t> stacks_;  ///< Each slot's waiting places, then each slot's keys for them.
 };
 
 }  // namespace motu::inline MOTU_TARGET

@@ -6,7 +6,6 @@
 #include <array>
 
 #include "bvh/split.h"
-#include "bvh/tune.h"
 
 namespace motu {
 namespace {
@@ -65,7 +64,7 @@ Tree::Tree(std::vector<Item> leaves) : binary_(std::move(leaves)), forks_(binary
     logarithms += std::bit_cast<std::uint32_t>(binary_.item(leaf).box().area());
   }
   const auto typical_area = std::bit_cast<float>(static_cast<std::uint32_t>(logarithms / binary_.leaf_count()));
-  plan(binary_.root(), std::max(TUNE(PRICE, 4) * typical_area, std::numeric_limits<float>::min()));
+  plan(binary_.root(), std::max(4 * typical_area, std::numeric_limits<float>::min()));
   const Size size = measure(binary_.root());
   lines_ = 1 + node_lines + size.lines_below;
   node_count_ = size.nodes;
@@ -76,14 +75,15 @@ Tree::Costs Tree::plan(std::uint32_t node, float node_price) {
   if (binary_.is_leaf(node)) return {};
   const auto [left_node, right_node] = binary_.children(node);
   Costs left, right, own{};
-  both(binary_.leaves_below(node), [&] { left = plan(left_node, node_price); }, [&] { right = plan(right_node, node_price); });
+  both(
+      binary_.leaves_below(node), [&] { left = plan(left_node, node_price); },
+      [&] { right = plan(right_node, node_price); });
 
   std::array<std::uint64_t, node_width + 1> left_share{};
   const auto most_places = [&](std::uint32_t child, int places) {
     return static_cast<int>(std::min<std::uint32_t>(places - 1, binary_.leaves_below(child)));
   };
-  const int width = TUNE(WIDTH, node_width);
-  for (int places = 2; places <= width; ++places) {
+  for (int places = 2; places <= node_width; ++places) {
     const int most = most_places(left_node, places), least = std::min(most, places - most_places(right_node, places));
     own[places] = std::numeric_limits<float>::infinity();
     left_share[places] = least;
@@ -93,9 +93,9 @@ Tree::Costs Tree::plan(std::uint32_t node, float node_price) {
       own[places] = std::min(cost, own[places]);
     }
   }
-  own[1] = own[width] + binary_.item(node).box().area() + node_price;
-  for (int places = 2; places <= width; ++places) {
-    if (places < width && own[1] < own[places]) {
+  own[1] = own[node_width] + binary_.item(node).box().area() + node_price;
+  for (int places = 2; places <= node_width; ++places) {
+    if (places < node_width && own[1] < own[places]) {
       own[places] = own[1];
     } else {
       forks_[node - binary_.leaf_count()].left_shares |= left_share[places] << 4 * places;
@@ -117,13 +117,9 @@ void Tree::collect(std::uint32_t node, int places, Children& children) const {
 
 Tree::Children Tree::children_of(std::uint32_t node) const {
   Children children;
-  collect(node, TUNE(WIDTH, node_width), children);
-  // A ray that wants any hit tries the last child first.
-  const int mode = TUNE(ORDER, 1);
-  const auto rank = [&](std::uint32_t child) {
-    const float n = binary_.leaves_below(child), a = binary_.item(child).box().area();
-    return std::pair(mode == 1 ? -n : mode == 2 ? a : mode == 3 ? -a : mode == 4 ? a / n : mode == 5 ? n / a : n, child);
-  };
+  collect(node, node_width, children);
+  // A ray that wants any hit tries the last child first: let that be the one with the least below it.
+  const auto rank = [&](std::uint32_t child) { return std::pair(~binary_.leaves_below(child), child); };
   std::ranges::sort(std::span(children.nodes).first(children.count), {}, rank);
   return children;
 }
@@ -142,7 +138,8 @@ Tree::Size Tree::measure(std::uint32_t node) {
     total.nodes += sizes[i].nodes;
     total.stack_depth = std::max(total.stack_depth, children.count - 1 + sizes[i].stack_depth);
   }
-  if (!binary_.is_leaf(node)) forks_[node - binary_.leaf_count()].lines_below = static_cast<std::uint32_t>(total.lines_below);
+  if (!binary_.is_leaf(node))
+    forks_[node - binary_.leaf_count()].lines_below = static_cast<std::uint32_t>(total.lines_below);
   return total;
 }
 
@@ -154,7 +151,7 @@ Box Tree::write(std::byte* object, const WriteLeaf& write_leaf) const {
 void Tree::write_node(std::uint32_t node, std::byte* object, std::uint32_t line, std::uint32_t first_free,
                       const WriteLeaf& write_leaf) const {
   const Children children = children_of(node);
-  Node& wide = *new (object + line * line_bytes) Node{.first_child = make_ref(first_free, Kind::node)};
+  Node& wide = *new (object + line * line_bytes) Node{.first_child = make_ref(first_free - line, Kind::node)};
   wide.count = children.count;
   std::array<Box, node_width> boxes;
   std::array<std::uint32_t, node_width> child_line, below;

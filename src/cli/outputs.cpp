@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "cli/console.h"
 #include "motu/files.h"
 
@@ -37,14 +39,15 @@ void check_outputs(const RenderCommand& command, const SceneSource& source) {
       throw Error("--stats would overwrite {}; expected a file of its own", other.string());
 }
 
-fs::path default_output(const std::string& requested, const SceneSource& source, Diagnostics& diagnostics) {
+fs::path default_output(const SceneSettings& scene, const SceneSource& source, Diagnostics& diagnostics) {
+  const std::string& requested = scene.output;
   const std::string name = requested.substr(requested.find_last_of("/\\") + 1);
   fs::path path = name.empty() || printable(name) != name ? source.stem() + ".exr" : name;
   if (!is_picture_format(path)) path.replace_extension(".exr");
   if (!requested.empty() && path != requested)
     diagnostics.report(Finding::note, {source.file().string()},
                        fmt::format("the scene calls its picture \"{}\"; writing {}", requested, path.string()));
-  if (image_was_read(path))
+  if (std::ranges::any_of(scene.images, [&](const fs::path& image) { return same_file(path, image); }))
     throw Error(Location{path.string()}, "the picture would overwrite this input of the scene; name another with -o");
   check_writable(path);
   return path;

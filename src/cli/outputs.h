@@ -13,7 +13,7 @@ void check_outputs(const RenderCommand& command, const SceneSource& source);
 
 /// The picture's file when there is no -o: always in the current folder, whatever path the scene has `requested`.
 /// Throws `Error` if it cannot be written, or is one of the images that the scene has read.
-std::filesystem::path default_output(const std::string& requested, const SceneSource& source, Diagnostics& diagnostics);
+std::filesystem::path default_output(const SceneSettings& scene, const SceneSource& source, Diagnostics& diagnostics);
 
 /// NAME.partial.EXT.
 std::filesystem::path partial_name(const std::filesystem::path& path);

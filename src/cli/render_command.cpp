@@ -35,7 +35,7 @@ Job load(const RenderCommand& command) {
   SceneBuilder builder(job.diagnostics);
   const SceneSettings own = source.read(builder, job.diagnostics);
   job.settings = apply_overrides(command.overrides, own, source.file().parent_path());
-  if (job.outputs.empty()) job.outputs = {default_output(own.output, source, job.diagnostics)};
+  if (job.outputs.empty()) job.outputs = {default_output(own, source, job.diagnostics)};
   if (!must_stop(job.diagnostics, command.strictness)) job.scene = builder.finish();
   job.load_seconds = seconds_since_start();
   return job;

@@ -7,10 +7,9 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
-#include <mutex>
 #include <numeric>
-#include <set>
 
+#include "image/primaries.h"
 #include "motu/error.h"
 #include "motu/image_io.h"
 
@@ -21,9 +20,6 @@ using OIIO::TypeDesc;
 
 constexpr int max_side = 1 << 16;
 constexpr std::uint64_t max_texels = 1 << 28;
-
-std::mutex files_read_mutex;
-std::set<std::filesystem::path> files_read;  ///< Canonical paths.
 
 TypeDesc oiio_type(TexelType type) {
   constexpr TypeDesc types[] = {TypeDesc::UINT8, TypeDesc::UINT16, TypeDesc::HALF, TypeDesc::FLOAT};
@@ -75,6 +71,17 @@ void check_shape(const OIIO::ImageInput& input, const Location& where) {
     throw Error(where, "the image is stored flipped or turned; expected the usual order, \"-Y height +X width\"");
 }
 
+Chromaticities chromaticities_of(const OIIO::ImageSpec& spec, const Location& where) {
+  std::array<float, 8> stated;
+  if (!spec.getattribute("chromaticities", TypeDesc(TypeDesc::FLOAT, 8), stated.data())) return rec709;
+  Chromaticities space;
+  std::ranges::copy(stated, space.begin());
+  if (!std::isnormal(xyz_from_rgb(space).determinant()))
+    throw Error(where, "the image's chromaticities are {}; expected three distinct primaries and a white",
+                fmt::join(stated, " "));
+  return space;
+}
+
 }  // namespace
 
 Image read_image(const std::filesystem::path& path) {
@@ -82,10 +89,6 @@ Image read_image(const std::filesystem::path& path) {
   std::error_code problem;
   if (!std::filesystem::is_regular_file(path, problem))
     throw Error(where, "cannot read the image: {}", problem ? problem.message() : "it is not a plain file");
-  {
-    const std::scoped_lock lock(files_read_mutex);
-    files_read.insert(std::filesystem::canonical(path));
-  }
 
   OIIO::ImageSpec hints;
   hints.attribute("oiio:UnassociatedAlpha", 1);
@@ -110,19 +113,13 @@ Image read_image(const std::filesystem::path& path) {
 
   if (stride == channels.size() * size && std::ranges::is_sorted(channels)) {
     image.texels.assign(stored.get(), stored.get() + count * stride);
-    return image;
+  } else {
+    image.texels.resize(count * channels.size() * size);
+    for (std::size_t texel = 0, to = 0; texel < count; ++texel)
+      for (const int channel : channels)
+        std::memcpy(&image.texels[size * to++], &stored[texel * stride + (channel - first) * size], size);
   }
-  image.texels.resize(count * channels.size() * size);
-  for (std::size_t texel = 0, to = 0; texel < count; ++texel)
-    for (const int channel : channels)
-      std::memcpy(&image.texels[size * to++], &stored[texel * stride + (channel - first) * size], size);
-  return image;
-}
-
-bool image_was_read(const std::filesystem::path& path) {
-  std::error_code absent;
-  const std::scoped_lock lock(files_read_mutex);
-  return files_read.contains(std::filesystem::canonical(path, absent));
+  return to_rec709(std::move(image), chromaticities_of(spec, where));
 }
 
 std::string encode_image(std::string_view format, const Image& pixels, const Picture& frame) {
@@ -133,8 +130,9 @@ std::string encode_image(std::string_view format, const Image& pixels, const Pic
     spec.y = frame.window.y0;
     spec.full_width = frame.width;
     spec.full_height = frame.height;
-    constexpr float rec709_and_d65[] = {0.64f, 0.33f, 0.3f, 0.6f, 0.15f, 0.06f, 0.3127f, 0.329f};
-    spec.attribute("chromaticities", TypeDesc(TypeDesc::FLOAT, 8), rec709_and_d65);
+    std::array<float, 8> chromaticities;
+    std::ranges::copy(rec709, chromaticities.begin());
+    spec.attribute("chromaticities", TypeDesc(TypeDesc::FLOAT, 8), chromaticities.data());
     spec.attribute("colorInteropID", "lin_rec709_scene");
     spec.attribute("compression", "zip");
   } else {

@@ -27,7 +27,8 @@ MOTU_FN NewPath generate_path(const Job& job, const Batch& batch, Int index, Int
       generate_ray(job.camera, {to_float(x) + 0.5f + filter.offset.x, to_float(y) + 0.5f + filter.offset.y}, lens);
   // The pixel filter does the antialiasing; a cone as wide as the pixel would blur textures a second time.
   const Cone cone{0.f, 0.25f * job.camera.pixel_angle};
-  return {{{ray.origin, ray.direction}, {splat(1.f), float{infinity}, 1.f, sampler, 0, sample}, cone, splat(0.f)}, filter.weight};
+  return {{{ray.origin, ray.direction}, {splat(1.f), float{infinity}, 1.f, sampler, 0, sample}, cone, splat(0.f)},
+          filter.weight};
 }
 
 }  // namespace motu::inline MOTU_TARGET

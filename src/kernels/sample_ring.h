@@ -30,7 +30,8 @@ class SampleRing {
       batches_.push_back(*batch);
       started_ = 0;
     }
-    const int count = std::min(most, batches_.back().paths() - started_), first = std::exchange(started_, started_ + count);
+    const int count = std::min(most, batches_.back().paths() - started_),
+              first = std::exchange(started_, started_ + count);
     const int place = (oldest_ + static_cast<int>(batches_.size()) - 1) % places;
     return Unstarted{batches_.back(), first, count, place * Batch::max_paths + first};
   }
@@ -39,10 +40,12 @@ class SampleRing {
   void retire(BatchSource& source, const std::int32_t* live, int live_count) {
     int complete = static_cast<int>(batches_.size());
     if (complete > 0 && started_ < batches_.back().paths()) --complete;
-    for (int i = 0; i < live_count; ++i) complete = std::min(complete, (live[i] / Batch::max_paths - oldest_) & (places - 1));
+    for (int i = 0; i < live_count; ++i)
+      complete = std::min(complete, (live[i] / Batch::max_paths - oldest_) & (places - 1));
     for (; complete > 0; --complete) {
       const Batch& batch = batches_.front();
-      source.deliver(batch, std::span(samples_).subspan(static_cast<std::size_t>(oldest_) * Batch::max_paths, batch.paths()));
+      source.deliver(batch,
+                     std::span(samples_).subspan(static_cast<std::size_t>(oldest_) * Batch::max_paths, batch.paths()));
       batches_.pop_front();
       oldest_ = (oldest_ + 1) % places;
     }

@@ -1,7 +1,6 @@
 // The stages after a hit or a miss: textures, emission, light sampling, the next direction and roulette.
 // Each gives what it makes to `out`, which has `add(Contribution, Mask)`, `push(Shadow, Mask)` and `push(Path, Mask)`.
 #pragma once
-#include "bvh/tune.h"
 #include "kernels/module.h"
 #include "kernels/path.h"
 #include "kernels/surface.h"
@@ -43,7 +42,8 @@ MOTU_FN Mask shade_miss(const Job& job, const Vec3& direction, const PathState& 
   return cleared;
 }
 
-MOTU_FN void begin_vertex(const Job& job, const ShaderRecord& shader, const PathQueue& paths, const HitLanes& hit, Vertex& vertex) {
+MOTU_FN void begin_vertex(const Job& job, const ShaderRecord& shader, const PathQueue& paths, const HitLanes& hit,
+                          Vertex& vertex) {
   vertex.incoming = paths.direction.gather_from(vertex.index, vertex.active);
   vertex.state = paths.state.gather_from(vertex.index, vertex.active);
   vertex.cone = job.scene.textures.count > 0 ? paths.cone.gather_from(vertex.index, vertex.active) : Cone{0.f, 0.f};
@@ -53,20 +53,24 @@ MOTU_FN void begin_vertex(const Job& job, const ShaderRecord& shader, const Path
 
 MOTU_FN void texture_vertex(const Job& job, const ShaderRecord& shader, const HitLanes& hit, Vertex& vertex) {
   const auto lookup = [&](Int texture, bool exact, Mask active) {
-    const Vec2 random = vertex.state.sampler.get2(dimension_at(vertex.state, dimension::texture) + (as_uint(texture) << 16));
-    return evaluate_texture(job.scene.textures, texture, {hit.uv, vertex.cone.width * hit.uv_per_length, random}, active, exact);
+    const Vec2 random =
+        vertex.state.sampler.get2(dimension_at(vertex.state, dimension::texture) + (as_uint(texture) << 16));
+    return evaluate_texture(job.scene.textures, texture, {hit.uv, vertex.cone.width * hit.uv_per_length, random},
+                            active, exact);
   };
   read_material(job.scene.materials, shader, hit.material, lookup, vertex.active, vertex.material);
 }
 
 template <class Out>
-MOTU_FN void add_emission(const LightTable& lights, const PathQueue& paths, const HitLanes& hit, const Vertex& vertex, Out& out) {
+MOTU_FN void add_emission(const LightTable& lights, const PathQueue& paths, const HitLanes& hit, const Vertex& vertex,
+                          Out& out) {
   const Mask emits = vertex.active & (hit.emitter >= 0);
   if (none(emits)) return;
   const Mask could_be_sampled = emits & (hit.light >= 0) & (vertex.state.pdf < float{infinity});
   const Receiver from{paths.origin.gather_from(vertex.index, could_be_sampled),
                       paths.last_normal.gather_from(vertex.index, could_be_sampled)};
-  const Float light_pdf = select(could_be_sampled, local_light_pdf(lights, hit.light, from, vertex.incoming, hit.distance, could_be_sampled), 0.f);
+  const Float light_pdf = select(
+      could_be_sampled, local_light_pdf(lights, hit.light, from, vertex.incoming, hit.distance, could_be_sampled), 0.f);
   const Color radiance = emitted(lights, hit.emitter, dot(vertex.incoming, vertex.surface.normal) < 0.f, emits);
   out.add({vertex.state.throughput * radiance * mis_weight(vertex.state.pdf, light_pdf), vertex.state.sample}, emits);
 }
@@ -92,7 +96,9 @@ MOTU_FN void sample_lights(const LightTable& lights, const Vertex& vertex, Mask 
     interaction.lights[i].valid = false;
     if (!lights.samples[i] || none(active)) continue;
     const bool is_sun = group == LightGroup::distant;
-    const Float choice = is_sun && lights.distant_count == 1 ? Float(0.f) : sampler.get1(dimension_at(vertex.state, dimension::light_choice + i));
+    const Float choice = is_sun && lights.distant_count == 1
+                             ? Float(0.f)
+                             : sampler.get1(dimension_at(vertex.state, dimension::light_choice + i));
     const Vec2 point = is_sun ? Vec2{0.f, 0.f} : sampler.get2(dimension_at(vertex.state, dimension::light_point + i));
     interaction.lights[i] = sample_light(lights, group, receiver, choice, point, active);
   }
@@ -109,18 +115,21 @@ MOTU_FN void push_shadow(const Vertex& vertex, const LightSample& light, const B
   const Float distance = select(finite, length(span), float{infinity});
   const Mask useful = light.valid & (max_component(radiance) > 0.f) & (distance > 0.f) &
                       sides_agree(surface, light.direction, dot(light.direction, surface.frame.z));
-  out.push(Shadow{{surface.position.nudged(offset), select(finite, span / distance, light.direction)}, distance, {radiance, vertex.state.sample}}, useful);
+  out.push(Shadow{{surface.position.nudged(offset), select(finite, span / distance, light.direction)},
+                  distance,
+                  {radiance, vertex.state.sample}},
+           useful);
 }
 
-/// The chance that a path with this state is worth its next ray.
+/// The chance that a path with this state is worth its next ray. Roulette starts below a throughput of a quarter:
+/// starting at 1 loses more in noise than it saves in time, and so does waiting for an eighth.
 MOTU_FN Float survival(const PathState& state) {
-  const Float weight = lerp(average(state.throughput), max_component(state.throughput), TUNE(RR_MAX, 0.5)) * state.eta_scale * TUNE(RR, 4);
-  const Float p = TUNE(RR_SQRT, 0) ? sqrt(weight) : weight;
-  return select(state.depth <= static_cast<int>(TUNE(RR_DEPTH, 0)), 1.f, min(p, 1.f));
+  return min(2.f * (average(state.throughput) + max_component(state.throughput)) * state.eta_scale, 1.f);
 }
 
 template <class Out>
-MOTU_FN void push_bounce(const Job& job, const Vertex& vertex, const Interaction& interaction, Float u_roulette, Out& out) {
+MOTU_FN void push_bounce(const Job& job, const Vertex& vertex, const Interaction& interaction, Float u_roulette,
+                         Out& out) {
   const BsdfSample& next = interaction.next;
   const Surface& surface = vertex.surface;
   const Vec3 direction = normalize(surface.frame.to_world(next.wi));

@@ -44,7 +44,8 @@ MOTU_FN LocalSurface read_sphere(const Hit& hit, bool with_uvs, HitWords& out) {
   if (with_uvs) {
     constexpr double turn = 2 * 3.14159265358979323846;
     const double around = ::atan2(p.y, p.x) / turn, radius = ::sqrt(p.x * p.x + p.y * p.y);
-    out.uv = {static_cast<float>(around < 0 ? around + 1 : around), static_cast<float>(2 * ::atan2(radius, -p.z) / turn)};
+    out.uv = {static_cast<float>(around < 0 ? around + 1 : around),
+              static_cast<float>(2 * ::atan2(radius, -p.z) / turn)};
     surface.dpdu = Vec3d{-p.y, p.x, 0} * turn;
     surface.dpdv = Vec3d{-p.z * p.x, -p.z * p.y, radius * radius} * (turn / 2 / radius);
   }
@@ -72,21 +73,27 @@ MOTU_FN LocalSurface read_triangle(const Hit& hit, const Shape& shape, bool with
     corners[k] = leaf.vertex(vertex).as<double>();
     if (shape.has_normals) out.vertex_normals[k] = leaf.attribute(hit.object, leaf.first_normal() + vertex);
   }
-  out.weights = {static_cast<float>(hit.at.y), static_cast<float>(hit.at.z)};
+  // A ray that grazes an edge can meet the plane anywhere; see `cross_triangle`.
+  const bool inside = dot(absolute(hit.at), {1, 1, 1}) < 1.01;
+  const Vec3d at = inside ? hit.at : Vec3d{1. / 3, 1. / 3, 1. / 3};
+  out.weights = {static_cast<float>(at.y), static_cast<float>(at.z)};
   const Vec3d ab = corners[1] - corners[0], ac = corners[2] - corners[0];
-  LocalSurface surface{corners[0] + ab * hit.at.y + ac * hit.at.z, cross(ab, ac), {}, {}, 0};
+  LocalSurface surface{corners[0] + ab * at.y + ac * at.z, cross(ab, ac), {}, {}, 0};
   // Two places of the point's coordinates cover the tracer's float origin. The vertices' own last place matters
   // too: copies of one surface lie that far apart, and the nearer is told only to a float's share of the distance.
+  // The last term covers `cross_triangle`, slivers included.
   const double at_point = dot(absolute(surface.normal), absolute(surface.point));
   const double at_vertices = dot(absolute(surface.normal), absolute(corners[0]) + absolute(ab) + absolute(ac));
   const double by_distance = at_point + hit.distance * dot(absolute(surface.normal), {1, 1, 1});
-  surface.rounding = 0x1p-22 * (at_vertices < by_distance ? at_vertices : by_distance) + 0x1p-44 * at_vertices;
+  surface.rounding = 0x1p-22 * (at_vertices < by_distance ? at_vertices : by_distance) +
+                     0x1p-38 * dot(absolute(surface.normal), {1, 1, 1}) * dot(absolute(ab) + absolute(ac), {1, 1, 1});
 
   if (with_uvs) {
     const Hit::MeshTriangle triangle = hit.mesh_triangle();
-    const Vec2f a = corner_uv(hit, shape, triangle, 0), b = corner_uv(hit, shape, triangle, 1), c = corner_uv(hit, shape, triangle, 2);
+    const Vec2f a = corner_uv(hit, shape, triangle, 0), b = corner_uv(hit, shape, triangle, 1),
+                c = corner_uv(hit, shape, triangle, 2);
     const double u1 = double{b.x} - a.x, v1 = double{b.y} - a.y, u2 = double{c.x} - a.x, v2 = double{c.y} - a.y;
-    out.uv = {static_cast<float>(a.x + u1 * hit.at.y + u2 * hit.at.z), static_cast<float>(a.y + v1 * hit.at.y + v2 * hit.at.z)};
+    out.uv = {static_cast<float>(a.x + u1 * at.y + u2 * at.z), static_cast<float>(a.y + v1 * at.y + v2 * at.z)};
     const double reciprocal = 1 / (u1 * v2 - v1 * u2);
     surface.dpdu = (ab * v2 - ac * v1) * reciprocal;
     surface.dpdv = (ac * u1 - ab * u2) * reciprocal;
@@ -127,7 +134,8 @@ MOTU_FN HitWords read_hit(const GeometryView& geometry, const Hit& hit, const Sh
   const double scale = 1 / length(surface.normal);
   out.normal = (surface.normal * (shape.flipped ? -scale : scale)).as<float>();
   // The second term covers the 48 bits of a `Position`, and the arithmetic in double.
-  out.offset = static_cast<float>(surface.rounding * scale + 0x1p-47 * (dot(absolute(position), {1, 1, 1}) + hit.distance));
+  out.offset =
+      static_cast<float>(surface.rounding * scale + 0x1p-47 * (dot(absolute(position), {1, 1, 1}) + hit.distance));
   out.distance = hit.distance;
   out.material = shape.material;
   out.emitter = shape.emitter;
@@ -161,7 +169,8 @@ MOTU_FN Surface make_surface(const HitLanes& hit, const Vec3& incoming, bool nee
     const Vec3 local = decode_octahedral(hit.vertex_normals[0]) * (1.f - hit.weights.x - hit.weights.y) +
                        decode_octahedral(hit.vertex_normals[1]) * hit.weights.x +
                        decode_octahedral(hit.vertex_normals[2]) * hit.weights.y;
-    const Vec3 blended = normalize(Matrix3<Float>{hit.world_from_normal[0], hit.world_from_normal[1], hit.world_from_normal[2]} * local);
+    const Vec3 blended =
+        normalize(Matrix3<Float>{hit.world_from_normal[0], hit.world_from_normal[1], hit.world_from_normal[2]} * local);
     const Mask usable = smooth & (abs(dot(blended, blended) - 1.f) < 0.01f);
     normal = select(usable & (dot(blended, normal) < 0.f), -normal, normal);
 

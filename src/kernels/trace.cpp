@@ -1,9 +1,6 @@
 #include "kernels/trace.h"
 
 #include "lanes/flush_to_zero.h"
-#ifdef MOTU_COUNT
-#include <cstdio>
-#endif
 
 namespace motu::inline MOTU_TARGET {
 namespace {
@@ -12,29 +9,24 @@ TracedRay queued_ray(const Columns<Position>& origins, const Columns<Vec3>& dire
   const auto three = [&](const auto& columns, int first) {
     return Float4{columns.column(first)[i], columns.column(first + 1)[i], columns.column(first + 2)[i], 0};
   };
-  return {__builtin_convertvector(three(origins, 0), Double4) + __builtin_convertvector(three(origins, 3), Double4),
-          three(directions, 0), limit};
+  return {to_double4(three(origins, 0)) + to_double4(three(origins, 3)), three(directions, 0), limit};
 }
 
 TracedRay users_ray(const Ray& ray) {
   const Double4 origin{ray.origin.x, ray.origin.y, ray.origin.z, 0};
   const Float4 direction = to_float4(ray.direction);
   const float size = max3(abs4(direction));
-  const bool usable = std::isfinite(dot(ray.origin, {1, 1, 1}) + dot(ray.direction, {1, 1, 1})) && size > 0 && ray.max_distance > 0;
+  const bool usable =
+      std::isfinite(dot(ray.origin, {1, 1, 1}) + dot(ray.direction, {1, 1, 1})) && size > 0 && ray.max_distance > 0;
   return usable ? TracedRay{origin, direction, ray.max_distance} : TracedRay{Double4{}, Float4{1, 1, 1, 0}, 0};
 }
 
 class QueryTracer final : public RayTracer {
  public:
   explicit QueryTracer(const GeometryView& geometry) : geometry_(geometry), tracer_(geometry) {}
-#ifdef MOTU_COUNT
-  ~QueryTracer() { auto* c = tracer_.counts; std::fprintf(stderr, "per ray: nodes %.2f leaves %.2f instances %.2f pierced %.2f; slots busy %.1f\n", c[0] / n_, c[1] / n_, c[2] / n_, c[3] / n_, double(c[0] + c[1] + c[2]) / c[4]); }
-#endif
-  double n_ = 0;
 
   void intersect(std::span<const Ray> rays, RayHit* hits) override {
     const FlushToZero flush;
-    n_ += rays.size();
     for (std::size_t first = 0; first < rays.size(); first += chunk) {
       const int count = static_cast<int>(std::min(chunk, rays.size() - first));
       tracer_.find_closest(count, [&](int i) { return users_ray(rays[first + i]); }, hits_.data());
@@ -47,7 +39,6 @@ class QueryTracer final : public RayTracer {
 
   void occluded(std::span<const Ray> rays, std::uint8_t* blocked) override {
     const FlushToZero flush;
-    n_ += rays.size();
     for (std::size_t first = 0; first < rays.size(); first += chunk) {
       const int count = static_cast<int>(std::min(chunk, rays.size() - first));
       tracer_.find_any(count, [&](int i) { return users_ray(rays[first + i]); }, blocked + first);
@@ -80,6 +71,8 @@ void trace_shadows(Tracer& tracer, const ShadowQueue& shadows, int count, std::u
   tracer.find_any(count, ray_at, blocked);
 }
 
-std::unique_ptr<RayTracer> make_ray_tracer(const GeometryView& geometry) { return std::make_unique<QueryTracer>(geometry); }
+std::unique_ptr<RayTracer> make_ray_tracer(const GeometryView& geometry) {
+  return std::make_unique<QueryTracer>(geometry);
+}
 
 }  // namespace motu::inline MOTU_TARGET

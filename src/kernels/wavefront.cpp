@@ -11,11 +11,8 @@
 namespace motu::inline MOTU_TARGET {
 namespace {
 
-#ifndef CAPACITY
-#define CAPACITY 2048
-#endif
 /// Paths in flight: enough to keep the tracer's slots full, few enough to stay in the L2 cache.
-constexpr int capacity = CAPACITY;
+constexpr int capacity = 2048;
 /// Hits that go through the surface, texture and shading stages together, within the L1 cache.
 constexpr int chunk_packs = 64 / lane_count;
 
@@ -72,14 +69,16 @@ class Wavefront final : public PathTracer {
       clock.charge(Stage::shading);
       for (std::size_t group = 1; group < group_ends_.size(); ++group) {
         for (int first = group_ends_[group - 1]; first < group_ends_[group]; first += chunk_packs * lane_count) {
-          shade_hits(job_.scene.materials.shaders[group - 1], first, std::min(chunk_packs * lane_count, group_ends_[group] - first), clock);
+          shade_hits(job_.scene.materials.shaders[group - 1], first,
+                     std::min(chunk_packs * lane_count, group_ends_[group] - first), clock);
         }
       }
       trace_shadows(tracer_, shadows_, shadow_count_, blocked_.data());
       clock.charge(Stage::traversal);
       done.rays += count + shadow_count_;
       add_unblocked();
-      samples_.retire(source, words_of(waiting_.state.column(offsetof(PathState, sample) / sizeof(Int))), waiting_count_);
+      samples_.retire(source, words_of(waiting_.state.column(offsetof(PathState, sample) / sizeof(Int))),
+                      waiting_count_);
     }
     clock.charge(Stage::other);
   }
@@ -115,7 +114,8 @@ class Wavefront final : public PathTracer {
       for (int done = 0; done < paths->count; done += lane_count) {
         const Mask active = first_lanes(paths->count - done);
         const Int offset = lane_index() + done;
-        const NewPath made = generate_path(job_, paths->batch, offset + paths->first, offset + paths->first_sample, active);
+        const NewPath made =
+            generate_path(job_, paths->batch, offset + paths->first, offset + paths->first_sample, active);
         push(made.path, active);
         float weights[lane_count];
         store(weights, made.weight);
@@ -157,7 +157,8 @@ class Wavefront final : public PathTracer {
         read_hit(job_.scene.geometry, hits_[index], *shapes_[index], with_uvs));
     MOTU_UNROLL
     for (std::size_t word = 0; word < words.size(); ++word) {
-      std::memcpy(reinterpret_cast<std::byte*>(&to) + word * sizeof(Float) + lane * sizeof(float), &words[word], sizeof(float));
+      std::memcpy(reinterpret_cast<std::byte*>(&to) + word * sizeof(Float) + lane * sizeof(float), &words[word],
+                  sizeof(float));
     }
   }
 
@@ -179,7 +180,8 @@ class Wavefront final : public PathTracer {
     clock.charge(Stage::surface);
     for (int pack = 0; pack < packs; ++pack) texture_vertex(job_, shader, hit_lanes_[pack], vertices_[pack]);
     if (shader.textured) clock.charge(Stage::texture);
-    for (int pack = 0; pack < packs; ++pack) shade_vertex(job_, shader, traced_, hit_lanes_[pack], vertices_[pack], *this);
+    for (int pack = 0; pack < packs; ++pack)
+      shade_vertex(job_, shader, traced_, hit_lanes_[pack], vertices_[pack], *this);
     clock.charge(Stage::shading);
   }
 

@@ -1,4 +1,5 @@
-// `Float`, `Int`, `UInt` and `Mask` for the target that this file is compiled for: scalar unless the build says otherwise.
+// `Float`, `Int`, `UInt` and `Mask` for the target that this file is compiled for: scalar unless the build says
+// otherwise.
 #pragma once
 #include <cstdint>
 #include <limits>
@@ -32,7 +33,9 @@ using Color = Vec3;
 MOTU_FN bool none(Mask m) { return !any(m); }
 MOTU_FN Mask first_lanes(int n) { return lane_index() < n; }
 
-MOTU_FN Vec2 select(Mask m, const Vec2& yes, const Vec2& no) { return {select(m, yes.x, no.x), select(m, yes.y, no.y)}; }
+MOTU_FN Vec2 select(Mask m, const Vec2& yes, const Vec2& no) {
+  return {select(m, yes.x, no.x), select(m, yes.y, no.y)};
+}
 MOTU_FN Vec3 select(Mask m, const Vec3& yes, const Vec3& no) {
   return {select(m, yes.x, no.x), select(m, yes.y, no.y), select(m, yes.z, no.z)};
 }

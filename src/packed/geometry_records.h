@@ -16,14 +16,13 @@ constexpr int max_levels = max_instance_depth + 2;
 
 enum class Kind : std::uint8_t { node, quads, instance, analytic };
 
-/// A node or leaf of one object: line from the object's start (26 bits), then `Kind` (2 bits).
-/// The top four bits are zero in a block; a tracer keeps the instancing level there.
+/// The way from one line to a node or leaf after it: a number of lines, then the `Kind` in two bits. Refs add up.
+/// On its own, a ref counts from its object's start.
 using Ref = std::uint32_t;
-constexpr int ref_level_shift = 28;
-constexpr std::uint32_t max_object_lines = 1u << 26;
+constexpr std::uint32_t max_object_lines = 1u << 28;
 MOTU_FN constexpr Ref make_ref(std::uint32_t line, Kind kind) { return line << 2 | static_cast<Ref>(kind); }
 MOTU_FN constexpr Kind kind_of(Ref ref) { return static_cast<Kind>(ref & 3); }
-MOTU_FN constexpr std::size_t byte_offset(Ref ref) { return std::size_t{ref & 0x0ffffffc} * (line_bytes / 4); }
+MOTU_FN constexpr std::size_t byte_offset(Ref ref) { return (ref >> 2) * line_bytes; }
 
 constexpr int node_width = 15;
 
@@ -31,12 +30,15 @@ constexpr int node_width = 15;
 /// Rows are read 16 bytes at a time; the sixteenth child's place pays for the offsets.
 struct alignas(line_bytes) Node {
   std::uint8_t x[2][node_width], y[2][node_width];  ///< Lower planes, then upper ones.
-  Ref first_child;
+  Ref first_child;                                  ///< From this node.
   float origin[3];
   std::uint16_t step[3];  ///< The upper halves of floats.
   std::uint8_t z[2][node_width];
-  std::uint8_t child[node_width];  ///< Added to `first_child`, it gives the child's `Ref`.
+  std::uint8_t child[node_width];  ///< A `Ref` from the first child.
   std::uint8_t count;
+
+  /// `self` is this node's own.
+  MOTU_FN Ref child_ref(Ref self, int i) const { return self + first_child + child[i]; }
 };
 static_assert(sizeof(Node) == 2 * line_bytes);
 

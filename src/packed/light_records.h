@@ -66,7 +66,7 @@ struct LightTreeTable {
   static constexpr int max_roots = 8;
 
   const LightNode* nodes;
-  Vec3f anchor;  ///< The nodes' centres are relative to this, which keeps a far group of lights sharp.
+  Vec3f anchor;                   ///< The nodes' centres are relative to this, which keeps a far group of lights sharp.
   std::int32_t roots[max_roots];  ///< A cut through the tree, which all lanes weigh together without gathers.
   std::int32_t root_count;
 };

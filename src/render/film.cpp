@@ -41,7 +41,8 @@ Picture Film::picture() const {
     const double weight = pixel.weight != 0 ? pixel.weight : std::max(pixel.samples, 1);
     constexpr double largest = std::numeric_limits<float>::max();
     for (int channel = 0; channel < 3; ++channel) {
-      picture.rgba.push_back(static_cast<float>(std::clamp(pixel.radiance[channel] * scale_ / weight, -largest, largest)));
+      picture.rgba.push_back(
+          static_cast<float>(std::clamp(pixel.radiance[channel] * scale_ / weight, -largest, largest)));
     }
     picture.rgba.push_back(static_cast<float>(std::clamp(pixel.alpha / weight, 0., 1.)));
   }

@@ -25,7 +25,8 @@ class Pass::Source final : public BatchSource {
     pass_.film_.add(batch, samples);
     const PixelBox& window = pass_.film_.window();
     const double paths = 1. * window.width() * window.height() * (pass_.end_sample_ - pass_.first_sample_);
-    if (!pass_.keep_going_(static_cast<double>(pass_.delivered_paths_ += batch.paths()) / paths)) pass_.cancelled_ = true;
+    if (!pass_.keep_going_(static_cast<double>(pass_.delivered_paths_ += batch.paths()) / paths))
+      pass_.cancelled_ = true;
   }
 
  private:
@@ -40,7 +41,10 @@ Pass::Pass(Film& film, int first_sample, int sample_count, std::function<bool(do
       end_sample_(first_sample + sample_count),
       keep_going_(std::move(keep_going)),
       // Tiles of about a thousand paths: rays from few pixels share the most nodes.
-      tile_side_(sample_count < 4 ? 32 : sample_count < 16 ? 16 : sample_count < 64 ? 8 : 4) {}
+      tile_side_(sample_count < 4    ? 32
+                 : sample_count < 16 ? 16
+                 : sample_count < 64 ? 8
+                                     : 4) {}
 
 void Pass::work(PathTracer& tracer, WorkDone& done) {
   Source source(*this);

@@ -26,13 +26,15 @@ int next_pass_samples(const RenderSettings& settings, int done, double seconds) 
   constexpr double pass_seconds = 5;
   const double sample_seconds = seconds / done;
   const double wanted = std::clamp(pass_seconds / sample_seconds, 1., 64. * done);
-  return static_cast<int>(std::max(0., std::min({wanted, 0. + settings.samples_per_pixel - done, (settings.time_limit - seconds) / sample_seconds})));
+  return static_cast<int>(std::max(0., std::min({wanted, 0. + settings.samples_per_pixel - done,
+                                                 (settings.time_limit - seconds) / sample_seconds})));
 }
 
 RenderStats::Breakdown shares_of(const WorkDone& done) {
   const double total = std::accumulate(done.seconds.begin(), done.seconds.end(), 0.);
   const auto share = [&](Stage stage) { return done.seconds[static_cast<int>(stage)] / total; };
-  return {share(Stage::traversal), share(Stage::surface), share(Stage::texture), share(Stage::shading), share(Stage::other)};
+  return {share(Stage::traversal), share(Stage::surface), share(Stage::texture), share(Stage::shading),
+          share(Stage::other)};
 }
 
 }  // namespace
@@ -42,7 +44,8 @@ struct ThreadLimit::Control {
 };
 
 ThreadLimit::ThreadLimit(int threads) {
-  if (threads < 1 || threads > max_threads) throw Error("the number of threads is {}; expected 1 to {}", threads, max_threads);
+  if (threads < 1 || threads > max_threads)
+    throw Error("the number of threads is {}; expected 1 to {}", threads, max_threads);
   control_.reset(new Control{{tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(threads)}});
 }
 
@@ -51,16 +54,20 @@ ThreadLimit::~ThreadLimit() = default;
 void validate(const RenderSettings& settings) {
   const int width = settings.width, height = settings.height;
   if (std::min(width, height) < 1 || std::max(width, height) > max_side || std::int64_t{width} * height > max_pixels) {
-    throw Error("the picture's size is {}x{}; expected 1 to {} pixels a side, and at most {} in all", width, height, max_side, max_pixels);
+    throw Error("the picture's size is {}x{}; expected 1 to {} pixels a side, and at most {} in all", width, height,
+                max_side, max_pixels);
   }
-  if (const auto& crop = settings.crop;
-      crop && (crop->x0 < 0 || crop->y0 < 0 || crop->x1 <= crop->x0 || crop->y1 <= crop->y0 || crop->x1 > width || crop->y1 > height)) {
-    throw Error("the crop is {},{},{},{}; expected at least one pixel, within 0,0,{},{}", crop->x0, crop->y0, crop->x1, crop->y1, width, height);
+  if (const auto& crop = settings.crop; crop && (crop->x0 < 0 || crop->y0 < 0 || crop->x1 <= crop->x0 ||
+                                                 crop->y1 <= crop->y0 || crop->x1 > width || crop->y1 > height)) {
+    throw Error("the crop is {},{},{},{}; expected at least one pixel, within 0,0,{},{}", crop->x0, crop->y0, crop->x1,
+                crop->y1, width, height);
   }
-  if (settings.samples_per_pixel < 1) throw Error("there are {} samples a pixel; expected 1 or more", settings.samples_per_pixel);
+  if (settings.samples_per_pixel < 1)
+    throw Error("there are {} samples a pixel; expected 1 or more", settings.samples_per_pixel);
   if (settings.max_depth < 0) throw Error("the maximum depth is {}; expected 0 or more", settings.max_depth);
   // Negated so that NaN fails too.
-  if (!(settings.time_limit > 0)) throw Error("the time limit is {} seconds; expected more than 0", settings.time_limit);
+  if (!(settings.time_limit > 0))
+    throw Error("the time limit is {} seconds; expected more than 0", settings.time_limit);
   if (!(settings.clamp > 0)) throw Error("the clamp is {}; expected more than 0", settings.clamp);
   if (!(settings.film_scale >= 0) || std::isinf(settings.film_scale)) {
     throw Error("the film's scale is {}; expected a finite number, 0 or more", settings.film_scale);
@@ -81,8 +88,12 @@ RenderResult render(const Scene& scene, const RenderSettings& settings, const Re
   const Kernels& kernels = load_kernels(stats.target);
   const FilterStore filter(settings.filter);
   // A path between perfect mirrors never fades, so "no limit" must still end.
-  const Job job{scene.data().view, pack_camera(settings.camera, settings.width, settings.height), filter.table(), settings.seed,
-                std::min(settings.max_depth, max_bounces), settings.transparent};
+  const Job job{scene.data().view,
+                pack_camera(settings.camera, settings.width, settings.height),
+                filter.table(),
+                settings.seed,
+                std::min(settings.max_depth, max_bounces),
+                settings.transparent};
   Film film(settings);
 
   struct Worker {

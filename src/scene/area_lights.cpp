@@ -20,7 +20,8 @@ void add_mesh_lights(DraftObject& object, const DraftMesh& mesh, bool hittable, 
     Vec3d normals{0, 0, 0};
     for (int k = 0; k < 3; ++k) {
       p[k] = object.anchor + geometry.positions[corners[k]].as<double>();
-      if (shape.has_normals && geometry.normals[corners[k]]) normals += decode_octahedral(geometry.normals[corners[k]]).as<double>();
+      if (shape.has_normals && geometry.normals[corners[k]])
+        normals += decode_octahedral(geometry.normals[corners[k]]).as<double>();
     }
     const double agreement = dot(normals, cross(p[1] - p[0], p[2] - p[0]));
     if (agreement == 0 ? shape.flipped : agreement < 0) std::swap(p[1], p[2]);
@@ -42,7 +43,8 @@ void add_area_lights(DraftObject& object, bool hittable, LightStore& lights) {
   for (const DraftPlacement& sphere : object.spheres) {
     Shape& shape = object.geometry.shapes[sphere.content];
     if (shape.emitter < 0) continue;
-    const Transform as_stored = Transform::translate(object.anchor) * transform_of(make_placement(sphere.transform, object.anchor));
+    const Transform as_stored =
+        Transform::translate(object.anchor) * transform_of(make_placement(sphere.transform, object.anchor));
     shape.first_light = lights.add_sphere(shape.emitter, as_stored, shape.flipped, hittable);
   }
 }

@@ -47,7 +47,7 @@ struct DraftMesh {
   Transform transform;
   Bounds bounds;     ///< In the object's coordinates.
   double mean_edge;  ///< Likewise.
-  std::uint32_t shape, triangle_count;
+  std::uint32_t shape;
   std::uint32_t first_vertex, vertex_count, first_quad, quad_count, face_count;
 };
 

@@ -4,8 +4,8 @@
 
 #include <map>
 #include <optional>
-#include <utility>
 #include <span>
+#include <utility>
 
 namespace motu {
 namespace {
@@ -31,7 +31,8 @@ std::optional<Cell> cell_for(const DraftMesh& mesh, const Vec3d& anchor) {
   const Vec3d centre = mesh.bounds.centre() - anchor;
   const double distance = std::max({std::abs(centre.x), std::abs(centre.y), std::abs(centre.z)});
   const bool rounded_already = mesh.transform == Transform{};
-  if (rounded_already || distance <= edges_in_a_frame * mesh.mean_edge || distance <= 64 * mesh.bounds.size()) return {};
+  if (rounded_already || distance <= edges_in_a_frame * mesh.mean_edge || distance <= 64 * mesh.bounds.size())
+    return {};
   if (!std::isnormal(mesh.mean_edge)) return {};
   // Few sizes, so that neighbours tend to share a frame.
   const double size = std::ldexp(1, std::ilogb(edges_in_a_frame * mesh.mean_edge) & ~3);
@@ -115,7 +116,8 @@ void move_far_meshes(Drafts& drafts, DraftObject& object) {
 void settle_frames(Drafts& drafts, std::uint32_t id) {
   DraftObject& object = drafts[id];
   object.anchor = anchor_for(object.bounds);
-  if (std::ranges::any_of(object.meshes, [&](const DraftMesh& mesh) { return cell_for(mesh, object.anchor).has_value(); })) {
+  if (std::ranges::any_of(object.meshes,
+                          [&](const DraftMesh& mesh) { return cell_for(mesh, object.anchor).has_value(); })) {
     move_far_meshes(drafts, object);
   }
   bake(object);
@@ -123,7 +125,8 @@ void settle_frames(Drafts& drafts, std::uint32_t id) {
 
 Placement make_placement(const Transform& transform, const Vec3d& anchor) {
   const Vec3d position = transform.translation - anchor;
-  Placement placement{.inverse = transform.linear.inverse().as<float>(), .coarse = position.as<float>(), .visibility = 0xff};
+  Placement placement{
+      .inverse = transform.linear.inverse().as<float>(), .coarse = position.as<float>(), .visibility = 0xff};
   for (int axis = 0; axis < 3; ++axis) {
     const float unit = Placement::fine_unit(placement.coarse[axis]);
     const double steps = std::isnormal(unit) ? (position[axis] - placement.coarse[axis]) / unit : 0;
@@ -132,6 +135,8 @@ Placement make_placement(const Transform& transform, const Vec3d& anchor) {
   return placement;
 }
 
-Transform transform_of(const Placement& placement) { return {placement.inverse.as<double>().inverse(), placement.position()}; }
+Transform transform_of(const Placement& placement) {
+  return {placement.inverse.as<double>().inverse(), placement.position()};
+}
 
 }  // namespace motu

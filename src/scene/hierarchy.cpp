@@ -7,7 +7,8 @@ namespace {
 
 class Walk {
  public:
-  Walk(Drafts& drafts, Diagnostics& diagnostics) : drafts_(drafts), diagnostics_(diagnostics), heights_(drafts.size(), unseen) {}
+  Walk(Drafts& drafts, Diagnostics& diagnostics)
+      : drafts_(drafts), diagnostics_(diagnostics), heights_(drafts.size(), unseen) {}
 
   /// Returns how many levels of instances the object holds.
   int visit(std::uint32_t id, int depth) {
@@ -20,15 +21,17 @@ class Walk {
     heights_[id] = open;
 
     for (const DraftMesh& mesh : object.meshes) object.bounds.grow(mesh.bounds);
-    for (const DraftPlacement& sphere : object.spheres) object.bounds.grow(Bounds{{-1, -1, -1}, {1, 1, 1}}.under(sphere.transform));
+    for (const DraftPlacement& sphere : object.spheres)
+      object.bounds.grow(Bounds{{-1, -1, -1}, {1, 1, 1}}.under(sphere.transform));
     int height = 0;
     std::erase_if(object.instances, [&](const DraftPlacement& instance) {
       height = std::max(height, 1 + visit(instance.content, depth + 1));
       if (drafts_[instance.content].bounds.empty()) return true;
       const Bounds bounds = drafts_[instance.content].bounds.under(instance.transform);
       if (!in_range(bounds.lower) || !in_range(bounds.upper)) {
-        diagnostics_.report(Finding::fallback, {},
-                            "an instance of \"" + drafts_[instance.content].name + "\" reaches beyond 1e12 and was left out");
+        diagnostics_.report(
+            Finding::fallback, {},
+            "an instance of \"" + drafts_[instance.content].name + "\" reaches beyond 1e12 and was left out");
         return true;
       }
       object.bounds.grow(bounds);
@@ -50,7 +53,8 @@ class Walk {
 
 void add_counts(const DraftObject& object, double times, SceneSummary::Counts& counts) {
   const auto& quads = object.geometry.quads;
-  const auto pairs = static_cast<double>(std::ranges::count_if(quads, [](const Quad& q) { return q.vertices[2] != q.vertices[3]; }));
+  const auto pairs =
+      static_cast<double>(std::ranges::count_if(quads, [](const Quad& q) { return q.vertices[2] != q.vertices[3]; }));
   counts.shapes += times * static_cast<double>(object.geometry.shapes.size());
   counts.triangles += times * (static_cast<double>(quads.size()) + pairs);
   counts.quads += times * pairs;

@@ -9,7 +9,6 @@
 
 #include "bvh/silhouette.h"
 #include "bvh/tree.h"
-#include "bvh/tune.h"
 #include "scene/frames.h"
 
 namespace motu {
@@ -23,9 +22,18 @@ struct Part {
   std::uint32_t first_child = 0;  ///< Once it has been opened.
   std::size_t uses = 0;
   std::optional<Silhouette> silhouette;
+  float appeal = appeal_of_opening();
 
   const Node* node() const {
     return kind_of(start) == Kind::node ? reinterpret_cast<const Node*>(object + byte_offset(start)) : nullptr;
+  }
+
+  /// Positive unless the children overlap so much that a ray would enter several where it entered the whole once.
+  float appeal_of_opening() const {
+    if (!node() || !(box.area() > 0)) return 0;
+    float children = 0;
+    for (int i = 0; i < node()->count; ++i) children += child_box(*node(), i).area();
+    return (1.6f - children / box.area()) / static_cast<float>(node()->count);
   }
 };
 
@@ -35,29 +43,30 @@ struct Piece {
 };
 
 float area_in_parent(const Part& part, const Transform& transform) {
-  const Bounds bounds = Bounds{to_vec3(part.box.lower).as<double>(), to_vec3(part.box.upper).as<double>()}.under({transform.linear});
+  const Bounds bounds =
+      Bounds{to_vec3(part.box.lower).as<double>(), to_vec3(part.box.upper).as<double>()}.under({transform.linear});
   return Box{Float4{}, to_float4((bounds.upper - bounds.lower).as<float>())}.area();
 }
 
 /// Replaces the largest pieces by their children, while the allowance of extra leaves lasts.
 void open_largest(const DraftObject& parent, std::vector<Part>& parts, std::vector<Piece>& pieces) {
   const auto area_of = [&](const Piece& piece) {
-    return area_in_parent(parts[piece.part], parent.instances[piece.instance].transform);
+    return parts[piece.part].appeal * area_in_parent(parts[piece.part], parent.instances[piece.instance].transform);
   };
   std::vector<std::pair<float, std::uint32_t>> areas(pieces.size());
   tbb::parallel_for(std::size_t{0}, pieces.size(), [&](std::size_t i) { areas[i] = {area_of(pieces[i]), i}; });
-  auto spare = static_cast<std::int64_t>(pieces.size() * TUNE(OPEN, 0.02) + std::min<float>(pieces.size() * TUNE(OPEN_EACH, 15), TUNE(OPEN_FREE, 1000)));
+  // The share is what 80 bytes an instance leave room for. A few instances may all be opened.
+  auto spare = static_cast<std::int64_t>(pieces.size() / 28 + std::min<std::size_t>(node_width * pieces.size(), 1000));
   std::priority_queue largest(std::less<>(), std::move(areas));
-  while (spare > 0 && !largest.empty()) {
+  while (spare > 0 && !largest.empty() && largest.top().first > 0) {
     const std::uint32_t index = largest.top().second;
     largest.pop();
     const Piece whole = pieces[index];
-    const Node* node = parts[whole.part].node();
-    if (!node) continue;
+    const Node* node = parts[whole.part].node();  // Only nodes have any appeal.
     if (parts[whole.part].first_child == 0) {
       parts[whole.part].first_child = static_cast<std::uint32_t>(parts.size());
       for (int i = 0; i < node->count; ++i) {
-        parts.push_back({parts[whole.part].object, node->first_child + node->child[i], child_box(*node, i)});
+        parts.push_back({parts[whole.part].object, node->child_ref(parts[whole.part].start, i), child_box(*node, i)});
       }
     }
     for (std::uint32_t i = 0; i < node->count; ++i) {

@@ -102,7 +102,8 @@ class Welder {
         bounds_.grow({placed, placed});
         return entry;
       }
-      const Vertex known{to_.positions[entry], has_normals ? to_.normals[entry] : 0, has_uvs_ ? to_.uvs[entry] : Vec2f{}};
+      const Vertex known{to_.positions[entry], has_normals ? to_.normals[entry] : 0,
+                         has_uvs_ ? to_.uvs[entry] : Vec2f{}};
       if (known == vertex) return entry;
     }
   }
@@ -136,10 +137,13 @@ bool join(Quad& quad, const Triangle& next) {
 
 void check_mesh(const Mesh& mesh) {
   const std::size_t vertices = mesh.positions.size(), triangles = mesh.indices.size() / 3;
-  if (mesh.indices.size() % 3) throw Error("the mesh has {} indices; expected three for each triangle", mesh.indices.size());
-  if (triangles >= max_mesh_triangles) throw Error("the mesh has {} triangles; the limit is {}", triangles, max_mesh_triangles - 1);
+  if (mesh.indices.size() % 3)
+    throw Error("the mesh has {} indices; expected three for each triangle", mesh.indices.size());
+  if (triangles >= max_mesh_triangles)
+    throw Error("the mesh has {} triangles; the limit is {}", triangles, max_mesh_triangles - 1);
   const auto check_count = [](std::size_t count, std::size_t expected, const char* what, const char* per) {
-    if (count && count != expected) throw Error("the mesh has {} {}; expected {}, one for each {}", count, what, expected, per);
+    if (count && count != expected)
+      throw Error("the mesh has {} {}; expected {}, one for each {}", count, what, expected, per);
   };
   check_count(mesh.normals.size(), vertices, "normals", "position");
   check_count(mesh.uvs.size(), vertices, "texture coordinates", "position");
@@ -152,12 +156,12 @@ void check_mesh(const Mesh& mesh) {
 
 std::uint64_t take_mesh(DraftObject& object, const Mesh& mesh, const Transform& object_from_mesh, Shape shape) {
   QuadMesh& geometry = object.geometry;
-  if ((geometry.positions.size() + mesh.positions.size()) >> 31 || (geometry.quads.size() + mesh.indices.size() / 3) >> 31) {
+  if ((geometry.positions.size() + mesh.positions.size()) >> 31 ||
+      (geometry.quads.size() + mesh.indices.size() / 3) >> 31) {
     throw Error("one object has over 2^31 vertices or faces, which is the limit");
   }
   DraftMesh draft{.transform = object_from_mesh,
                   .shape = static_cast<std::uint32_t>(geometry.shapes.size()),
-                  .triangle_count = static_cast<std::uint32_t>(mesh.indices.size() / 3),
                   .first_vertex = static_cast<std::uint32_t>(geometry.positions.size()),
                   .first_quad = static_cast<std::uint32_t>(geometry.quads.size())};
   shape.uvs = uv_layout(mesh);
@@ -168,7 +172,7 @@ std::uint64_t take_mesh(DraftObject& object, const Mesh& mesh, const Transform& 
   std::uint64_t out_of_range = 0;
   double edges = 0;
   bool can_join = false;
-  for (std::uint32_t t = 0; t < draft.triangle_count; ++t) {
+  for (std::uint32_t t = 0; t < mesh.indices.size() / 3; ++t) {
     const bool follows_lone_triangle = std::exchange(can_join, false);
     const std::uint32_t* indices = &mesh.indices[3 * std::size_t{t}];
     const Triangle triangle{weld(indices[0]), weld(indices[1]), weld(indices[2])};
@@ -176,7 +180,9 @@ std::uint64_t take_mesh(DraftObject& object, const Mesh& mesh, const Transform& 
       ++out_of_range;
       continue;
     }
-    const auto edge = [&](int k) { return mesh.positions[indices[k]].as<double>() - mesh.positions[indices[0]].as<double>(); };
+    const auto edge = [&](int k) {
+      return mesh.positions[indices[k]].as<double>() - mesh.positions[indices[0]].as<double>();
+    };
     if (cross(edge(1), edge(2)) == Vec3d{0, 0, 0}) continue;
     if (follows_lone_triangle && join(geometry.quads.back(), triangle)) continue;
     geometry.quads.push_back({{triangle[0], triangle[1], triangle[2], triangle[2]}, {.triangle = t}, draft.shape});

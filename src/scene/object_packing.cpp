@@ -7,7 +7,6 @@
 
 #include "bvh/quad_leaves.h"
 #include "bvh/tree.h"
-#include "bvh/tune.h"
 #include "scene/frames.h"
 #include "scene/instance_leaves.h"
 
@@ -18,7 +17,7 @@ constexpr std::uint64_t words_per_line = line_bytes / 4;
 
 /// How many extra leaf places an object's slivers may take. Memory spent on an object is shared by all its uses.
 std::size_t spare_quads(const DraftObject& object) {
-  const double share = std::min<double>(TUNE(CUT, 0.05) * object.uses, TUNE(CUT_MOST, 2));
+  const double share = std::min(0.05 * object.uses, 2.);
   return static_cast<std::size_t>(share * static_cast<double>(object.geometry.quads.size()));
 }
 
@@ -33,7 +32,7 @@ class ObjectPlan {
         first_shape_(tree_.lines() * words_per_line),
         first_face_(first_shape_ + object.geometry.shapes.size() * sizeof(Shape) / 4),
         first_attribute_(first_face_ + object.face_ids.size()) {
-    if (lines() > max_object_lines) throw Error("the object \"{}\" takes over 4 GiB, which is the limit", object.name);
+    if (lines() > max_object_lines) throw Error("the object \"{}\" takes over 16 GiB, which is the limit", object.name);
     for (const DraftPlacement& instance : object.instances) {
       const PackedObject& child = drafts[instance.content].packed;
       deepest_.levels = std::max(deepest_.levels, child.levels);
@@ -42,7 +41,9 @@ class ObjectPlan {
     }
   }
 
-  std::uint64_t lines() const { return (first_attribute_ + quads_.outside_words() + words_per_line - 1) / words_per_line; }
+  std::uint64_t lines() const {
+    return (first_attribute_ + quads_.outside_words() + words_per_line - 1) / words_per_line;
+  }
 
   void count(SceneSummary::Bytes& bytes) const {
     bytes.nodes += tree_.node_count() * sizeof(Node);
@@ -78,7 +79,7 @@ class ObjectPlan {
 
     const auto& root = *reinterpret_cast<const Node*>(start + byte_offset(Tree::root));
     return {.line = line,
-            .start = root.count == 1 ? root.first_child + root.child[0] : Tree::root,
+            .start = root.count == 1 ? root.child_ref(Tree::root, 0) : Tree::root,
             .box = box,
             .levels = object_.instances.empty() ? 1 : 1 + deepest_.levels,
             .stack_depth = tree_.stack_depth() + deepest_.stack_depth,
@@ -136,7 +137,8 @@ void pack_objects(Drafts& drafts, std::span<const std::uint32_t> order, Block& b
   std::vector<int> heights(drafts.size());
   std::array<std::vector<std::uint32_t>, max_levels> by_height;
   for (const std::uint32_t id : order) {
-    for (const DraftPlacement& instance : drafts[id].instances) heights[id] = std::max(heights[id], 1 + heights[instance.content]);
+    for (const DraftPlacement& instance : drafts[id].instances)
+      heights[id] = std::max(heights[id], 1 + heights[instance.content]);
     by_height.at(heights[id]).push_back(id);
   }
   for (std::span<const std::uint32_t> left : by_height) {

@@ -1,3 +1,4 @@
+#include "bvh/tree.h"
 #include "motu/scene.h"
 #include "scene/area_lights.h"
 #include "scene/frames.h"
@@ -5,8 +6,6 @@
 #include "scene/mesh_intake.h"
 #include "scene/object_packing.h"
 #include "scene/scene_data.h"
-
-#include "bvh/tree.h"
 
 namespace motu {
 namespace {
@@ -46,7 +45,8 @@ struct SceneBuilder::State {
     const auto material = static_cast<std::int32_t>(appearance.material);
     if (static_cast<std::size_t>(material) >= scene->materials.size()) throw Error("there is no material {}", material);
     const std::int32_t emitter = appearance.emission ? scene->lights.add_emitter(*appearance.emission) : -1;
-    const Shape shape{.material = material, .emitter = emitter, .first_light = -1, .id = shape_count, .flipped = appearance.reversed};
+    const Shape shape{
+        .material = material, .emitter = emitter, .first_light = -1, .id = shape_count, .flipped = appearance.reversed};
     if (!appearance.hidden) {
       add(object, shape);
       scene->view.has_emitting_surfaces |= emitter >= 0;
@@ -95,16 +95,19 @@ void SceneBuilder::close_object(ObjectId object) {
   draft.geometry.quads.shrink_to_fit();
 }
 
-void SceneBuilder::add_mesh(ObjectId parent, const Mesh& mesh, const Transform& parent_from_mesh, const Appearance& appearance) {
+void SceneBuilder::add_mesh(ObjectId parent, const Mesh& mesh, const Transform& parent_from_mesh,
+                            const Appearance& appearance) {
   check_mesh(mesh);
   state_->add_shape(parent, appearance, [&](DraftObject& object, const Shape& shape) {
     if (const std::uint64_t left_out = take_mesh(object, mesh, parent_from_mesh, shape)) {
-      state_->diagnostics.report(Finding::fallback, {}, "a triangle with a corner that is NaN or beyond 1e12 was left out", left_out);
+      state_->diagnostics.report(Finding::fallback, {},
+                                 "a triangle with a corner that is NaN or beyond 1e12 was left out", left_out);
     }
   });
 }
 
-void SceneBuilder::add_sphere(ObjectId parent, double radius, const Transform& parent_from_sphere, const Appearance& appearance) {
+void SceneBuilder::add_sphere(ObjectId parent, double radius, const Transform& parent_from_sphere,
+                              const Appearance& appearance) {
   if (!(radius >= 0)) throw Error("the sphere's radius is {}; expected 0 or more", radius);
   const Transform transform = parent_from_sphere * Transform::scale({radius, radius, radius});
   state_->add_shape(parent, appearance, [&](DraftObject& object, const Shape& shape) {
@@ -121,7 +124,8 @@ void SceneBuilder::add_instance(ObjectId parent, ObjectId object, const Transfor
   DraftObject& draft = state_->open_draft(parent);
   state_->draft(object);
   if (!is_placeable(parent_from_object)) {
-    state_->diagnostics.report(Finding::fallback, {}, "an instance whose transform is singular, NaN or beyond 1e12 was left out");
+    state_->diagnostics.report(Finding::fallback, {},
+                               "an instance whose transform is singular, NaN or beyond 1e12 was left out");
     return;
   }
   draft.instances.push_back({parent_from_object, static_cast<std::uint32_t>(object)});

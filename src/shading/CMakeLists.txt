@@ -1,5 +1,3 @@
-foreach(folder materials lights camera)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(camera)
+add_subdirectory(lights)
+add_subdirectory(materials)

@@ -23,7 +23,8 @@ TEST(Diagnostics, CountsEqualMessagesAndKeepsTheFirstPlace) {
 }
 
 TEST(Transform, AppliesTheRightFactorFirstAndInverts) {
-  const Transform transform = Transform::translate({1, 0, 0}) * Transform::rotate(90, {0, 0, 5}) * Transform::scale({2, 1, 1});
+  const Transform transform =
+      Transform::translate({1, 0, 0}) * Transform::rotate(90, {0, 0, 5}) * Transform::scale({2, 1, 1});
   EXPECT_EQ(transform.point({1, 0, 3}), (Vec3d{1, 2, 3}));
   EXPECT_EQ(transform.inverse().point({1, 2, 3}), (Vec3d{1, 0, 3}));
   EXPECT_FALSE(Transform::scale({1, 0, 1}).inverse().is_finite());

@@ -93,7 +93,8 @@ void fill_with_variety(TwinScene& twin, bool with_spheres) {
   Rng rng(3);
   const auto somewhere = [&](float reach, float size) {
     const Transform place = Transform::translate(random_point(rng, reach)), turn = random_turn(rng);
-    return place * turn * Transform::scale({rng.next() < 0.5f ? -size : size, size * rng.in(0.5f, 1), size * rng.in(1, 2)});
+    return place * turn *
+           Transform::scale({rng.next() < 0.5f ? -size : size, size * rng.in(0.5f, 1), size * rng.in(1, 2)});
   };
   const ObjectId pebble = twin.add_object(), needles = twin.add_object(), clump = twin.add_object();
   twin.add_mesh(pebble, ball(6, 4, 0.2));
@@ -154,7 +155,8 @@ TEST_P(Tracing, FindsWhatBruteForceFinds) {
     const TwinScene::Primitive* nearest = nullptr;
     double distance = rays[i].max_distance;
     for (const auto& primitive : twin.primitives()) {
-      if (const double t = distance_to(primitive, rays[i]); t < distance) std::tie(distance, nearest) = std::pair(t, &primitive);
+      if (const double t = distance_to(primitive, rays[i]); t < distance)
+        std::tie(distance, nearest) = std::pair(t, &primitive);
     }
     ASSERT_EQ(hits[i].distance < miss, nearest != nullptr) << "ray " << i;
     if (!nearest) continue;
@@ -178,8 +180,10 @@ TEST_P(Tracing, FindsWhatEmbreeFinds) {
   rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST);
   RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
   const std::size_t count = twin.primitives().size();
-  auto* corners = static_cast<Vec3f*>(rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, 12, 3 * count));
-  auto* indices = static_cast<std::uint32_t*>(rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 12, count));
+  auto* corners = static_cast<Vec3f*>(
+      rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, 12, 3 * count));
+  auto* indices = static_cast<std::uint32_t*>(
+      rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 12, count));
   for (std::uint32_t i = 0; i < 3 * count; ++i) {
     corners[i] = twin.primitives()[i / 3].corners[i % 3].as<float>();
     indices[i] = i;
@@ -191,7 +195,8 @@ TEST_P(Tracing, FindsWhatEmbreeFinds) {
   int different = 0;
   for (std::size_t i = 0; i < rays.size(); ++i) {
     const Vec3f o = rays[i].origin.as<float>(), d = rays[i].direction;
-    RTCRayHit theirs{{o.x, o.y, o.z, 0, d.x, d.y, d.z, 0, rays[i].max_distance, ~0u}, {.geomID = RTC_INVALID_GEOMETRY_ID}};
+    RTCRayHit theirs{{o.x, o.y, o.z, 0, d.x, d.y, d.z, 0, rays[i].max_distance, ~0u},
+                     {.geomID = RTC_INVALID_GEOMETRY_ID}};
     rtcIntersect1(scene, &theirs);
     if (theirs.hit.geomID == RTC_INVALID_GEOMETRY_ID) {
       different += hits[i].distance < miss;
@@ -213,7 +218,8 @@ TEST_P(Tracing, NoRayEscapesAClosedMeshThroughAVertexOrEdge) {
   Rng rng(11);
   const Transform sheared{{{1, 0.3, 0}, {0, 2, 0.5}, {0.1, 0, -0.7}}};
   const Transform far_away = Transform::translate({1e5, -3e4, 7e4}) * random_turn(rng) * scaling(0.01);
-  for (const Transform& transform : {Transform{}, sheared, far_away, scaling(1e-3), scaling(1e3), Transform::scale({1, 1e-2, 1e2})}) {
+  for (const Transform& transform :
+       {Transform{}, sheared, far_away, scaling(1e-3), scaling(1e3), Transform::scale({1, 1e-2, 1e2})}) {
     for (const bool instanced : {false, true}) {
       TwinScene twin;
       const ObjectId parent = instanced ? twin.add_object() : ObjectId::world;
@@ -243,7 +249,8 @@ TEST_P(Tracing, NoRaySlipsThroughTheLinesOfAFlatGrid) {
   for (int x = 1; x < 64; ++x) {
     for (int z = 1; z < 64; ++z) {
       for (const Vec3f direction : {Vec3f{0, -1, 0}, Vec3f{1, -1, 0}, Vec3f{-1, 1, -1}, Vec3f{1, -0x1p-12f, 1}}) {
-        for (const double distance : {1., 1e4}) rays.push_back({Vec3d{x / 4., 0, z / 4.} - direction.as<double>() * distance, direction});
+        for (const double distance : {1., 1e4})
+          rays.push_back({Vec3d{x / 4., 0, z / 4.} - direction.as<double>() * distance, direction});
       }
     }
   }
@@ -256,14 +263,16 @@ TEST_P(Tracing, EqualDistancesGoToTheLowestId) {
   for (int i = 0; i < 40; ++i) twin.add_mesh(object, square(), scaling(i % 7 + 1));
   for (int i = 0; i < 300; ++i) twin.add_instance(ObjectId::world, object, {});
   const std::vector<RayHit> hits = trace(twin.finish(), {{{0.3, 0.1, 2}, {0, 0, -1}}, {{0, 0, -2}, {0, 0, 1}}});
-  for (const RayHit& hit : hits) EXPECT_EQ(std::tuple(hit.distance, hit.instance, hit.shape, hit.triangle), std::tuple(2.f, 1u, 0u, 0u));
+  for (const RayHit& hit : hits)
+    EXPECT_EQ(std::tuple(hit.distance, hit.instance, hit.shape, hit.triangle), std::tuple(2.f, 1u, 0u, 0u));
 }
 
 // Every box is hit at every level, and sizes that double make the tree as deep as it gets.
 TEST_P(Tracing, StacksHoldTheDeepestNesting) {
   TwinScene twin;
   ObjectId inner = twin.add_object();
-  for (int i = 0; i < 60; ++i) twin.add_mesh(inner, square(), Transform::translate({0, 0, -1 - i / 64.}) * scaling(std::ldexp(1, i - 30)));
+  for (int i = 0; i < 60; ++i)
+    twin.add_mesh(inner, square(), Transform::translate({0, 0, -1 - i / 64.}) * scaling(std::ldexp(1, i - 30)));
   for (int level = 1; level <= 8; ++level) {
     const ObjectId outer = level < 8 ? twin.add_object() : ObjectId::world;
     twin.add_instance(outer, inner, Transform::translate({0, 0, -1}));
@@ -278,8 +287,9 @@ TEST_P(Tracing, BadRaysAndEmptyScenesMiss) {
   constexpr float nan = std::numeric_limits<float>::quiet_NaN(), inf = std::numeric_limits<float>::infinity();
   TwinScene twin, empty;
   twin.add_mesh(ObjectId::world, ball(8, 8));
-  const std::vector<Ray> bad{{{nan, 0, 0}, {0, 0, 1}}, {{0, 0, 0}, {nan, 0, 1}},    {{0, 0, 0}, {0, 0, 0}},     {{0, 0, 0}, {inf, 0, 0}},
-                             {{inf, 0, 0}, {-1, 0, 0}}, {{0, 0, 0}, {0, 0, 1}, nan}, {{0, 0, 0}, {0, 0, 1}, -1}, {{1e300, 0, 0}, {0, 0, 1}}};
+  const std::vector<Ray> bad{{{nan, 0, 0}, {0, 0, 1}},   {{0, 0, 0}, {nan, 0, 1}},  {{0, 0, 0}, {0, 0, 0}},
+                             {{0, 0, 0}, {inf, 0, 0}},   {{inf, 0, 0}, {-1, 0, 0}}, {{0, 0, 0}, {0, 0, 1}, nan},
+                             {{0, 0, 0}, {0, 0, 1}, -1}, {{1e300, 0, 0}, {0, 0, 1}}};
   EXPECT_EQ(count_misses(trace(twin.finish(), bad)), static_cast<int>(bad.size()));
   EXPECT_EQ(count_misses(trace(empty.finish(), random_rays(100))), 100);
 }

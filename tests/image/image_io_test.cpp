@@ -184,5 +184,19 @@ TEST_F(ImageFiles, CheckingAndFailingLeaveNothingBehind) {
   EXPECT_TRUE(fs::is_empty(folder.path()));
 }
 
+TEST(ReadImage, TurnsOtherPrimariesIntoRec709) {
+  const testing::ScratchFolder folder;
+  const std::string path = folder.path() / "wide.exr";
+  OIIO::ImageSpec spec(2, 1, 3, TypeDesc::HALF);
+  const float rec2020[] = {0.708f, 0.292f, 0.170f, 0.797f, 0.131f, 0.046f, 0.3127f, 0.329f};
+  spec.attribute("chromaticities", TypeDesc(TypeDesc::FLOAT, 8), rec2020);
+  const float red_and_white[] = {1, 0, 0, 1, 1, 1};
+  const auto output = OIIO::ImageOutput::create(path);
+  ASSERT_TRUE(output->open(path, spec) && output->write_image(TypeDesc::FLOAT, red_and_white) && output->close());
+  // The first column of the matrix in ITU-R BT.2407.
+  EXPECT_THAT(values(read_image(path)),
+              ::testing::Pointwise(::testing::FloatNear(1e-3f), {1.6605f, -0.1246f, -0.0182f, 1.f, 1.f, 1.f}));
+}
+
 }  // namespace
 }  // namespace motu

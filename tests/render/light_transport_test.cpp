@@ -50,8 +50,9 @@ TEST(LightTransport, EachBounceInAGlowingRoomAddsItsTerm) {
 TEST(LightTransport, WhiteThingsVanishUnderAUniformSky) {
   const ColorInput white{{1, 1, 1}};
   for (const Material& material : std::initializer_list<Material>{
-           DiffuseMaterial{white}, DielectricMaterial{}, DiffuseTransmissionMaterial{{{0.5f, 0.5f, 0.5f}}, {{0.5f, 0.5f, 0.5f}}},
-           PrincipledMaterial{.color = white}, PrincipledMaterial{.color = white, .metallic = {1}},
+           DiffuseMaterial{white}, DielectricMaterial{},
+           DiffuseTransmissionMaterial{{{0.5f, 0.5f, 0.5f}}, {{0.5f, 0.5f, 0.5f}}}, PrincipledMaterial{.color = white},
+           PrincipledMaterial{.color = white, .metallic = {1}},
            PrincipledMaterial{.color = white, .specular_transmission = {0.5f}},
            PrincipledMaterial{.color = white, .specular_transmission = {1}}}) {
     Stage stage;
@@ -78,7 +79,8 @@ TEST(LightTransport, ASquareLampLightsTheSameHiddenOrNot) {
     Stage stage;
     Appearance lamp = lay_floor(stage).lamp(3);
     lamp.hidden = hidden;
-    stage.builder.add_mesh(ObjectId::world, square(), Transform::translate({0, 0, 1}) * Transform::scale({1, 1, -1}), lamp);
+    stage.builder.add_mesh(ObjectId::world, square(), Transform::translate({0, 0, 1}) * Transform::scale({1, 1, -1}),
+                           lamp);
     expect_mean(stage.shoot(), 0.5 / pi * 3 * irradiance_under_square(1));
   }
 }
@@ -104,7 +106,8 @@ TEST(LightTransport, AnInstancedLampEmitsFromItsMirroredFront) {
 TEST(LightTransport, AFarSunIsNotItsOwnShadow) {
   Stage stage;
   const Transform turn = Transform::rotate(40, {1, 2, 0});
-  stage.builder.add_mesh(ObjectId::world, square(), turn * Transform::translate({0, 0, 295000}) * Transform::scale({1e4, 1e4, -1}),
+  stage.builder.add_mesh(ObjectId::world, square(),
+                         turn * Transform::translate({0, 0, 295000}) * Transform::scale({1e4, 1e4, -1}),
                          lay_floor(stage).lamp(900));
   expect_mean(stage.shoot(), 0.5 / pi * 900 * irradiance_under_square(1e4 / 295000) * turn.linear.z.z);
 }
@@ -122,8 +125,8 @@ TEST(LightTransport, ASurfaceShadowsWhatIsJustBehindItButNotItself) {
       Stage stage;
       const Transform frame = Transform::translate({1e5, 2e5, -1e5}) * Transform::rotate(33, {1, 2, 3}) * scaling(size);
       const ObjectId sheet = stage.builder.add_object("sheet");
-      stage.builder.add_mesh(sheet, grid(20, 20, [](auto x, auto y) { return Vec3f{x / 10.f - 1, y / 10.f - 1, 0}; }), {},
-                             stage.look(DiffuseTransmissionMaterial{{{0, 0, 0}}, {{1, 1, 1}}}));
+      stage.builder.add_mesh(sheet, grid(20, 20, [](auto x, auto y) { return Vec3f{x / 10.f - 1, y / 10.f - 1, 0}; }),
+                             {}, stage.look(DiffuseTransmissionMaterial{{{0, 0, 0}}, {{1, 1, 1}}}));
       stage.builder.add_instance(ObjectId::world, sheet, frame);
       if (covered) stage.builder.add_mesh(sheet, square(), Transform::translate({0, 0, -1e-5}), stage.matte(0));
       stage.builder.add_light(DistantLight{frame.linear * Vec3d{0, 0.6, -0.8}});
@@ -137,7 +140,8 @@ TEST(LightTransport, TexturesLandWhereTheirUvsSay) {
   for (std::uint32_t turn = 0; turn < 9; ++turn) {
     Stage stage;
     const float texels[] = {1, 0, 0, 0, 1, 0, 0, 0, 1, 1, 1, 0};
-    const TextureId texture = stage.builder.add_texture(ImageTexture{.image = float_image(2, 2, texels), .nearest = true});
+    const TextureId texture =
+        stage.builder.add_texture(ImageTexture{.image = float_image(2, 2, texels), .nearest = true});
     OwnedMesh mesh = square();
     mesh.uvs = {{0, 0}, {1, 0}, {0, 1}, {1, 1}};  // The default pattern at turn 0, which is then not stored.
     std::rotate(mesh.indices.begin(), mesh.indices.begin() + turn % 3, mesh.indices.begin() + 3);

@@ -5,12 +5,14 @@ namespace motu::testing {
 namespace {
 
 std::vector<Material> every_material(TextureId texture) {
-  const Roughness rough{{0.2f}, {0.2f}}, brushed{{0.05f}, {0.4f}, Roughness::Mapping::alpha, Roughness::Distribution::beckmann};
+  const Roughness rough{{0.2f}, {0.2f}},
+      brushed{{0.05f}, {0.4f}, Roughness::Mapping::alpha, Roughness::Distribution::beckmann};
   return {DiffuseMaterial{{.texture = texture}},
           DiffuseMaterial{.sigma = {20}},
           DiffuseTransmissionMaterial{},
           ConductorMaterial{},
-          ConductorMaterial{ConductorMaterial::Fresnel::complex_index, {{0.2f, 0.9f, 1.1f}}, {{3.9f, 2.4f, 2.1f}}, {}, brushed},
+          ConductorMaterial{
+              ConductorMaterial::Fresnel::complex_index, {{0.2f, 0.9f, 1.1f}}, {{3.9f, 2.4f, 2.1f}}, {}, brushed},
           DielectricMaterial{},
           DielectricMaterial{.roughness = rough},
           CoatedDiffuseMaterial{},
@@ -32,20 +34,24 @@ Scene still_life(Stage& stage, const Transform& frame = {}) {
   std::ranges::generate(texels, [&] { return rng.next(); });
   const TextureId texture = builder.add_texture(ImageTexture{.image = float_image(16, 16, texels)});
   texels[3 * 16 * 7 + 3 * 6] = 300;
-  builder.add_light(EnvironmentLight{{0.3f, 0.3f, 0.3f}, float_image(16, 16, texels), {}, EnvironmentLight::Mapping::equal_area});
+  builder.add_light(
+      EnvironmentLight{{0.3f, 0.3f, 0.3f}, float_image(16, 16, texels), {}, EnvironmentLight::Mapping::equal_area});
   builder.add_light(DistantLight{{1, 1, 1}});
   const auto squared_size = static_cast<float>(dot(frame.linear.x, frame.linear.x));
   builder.add_light(PointLight{frame.point({-2, 1, 2}), Rgb{3, 3, 3} * squared_size});
   builder.add_sphere(ObjectId::world, 0.3, frame * Transform::translate({0, 0, 2}), stage.lamp(9));
-  builder.add_mesh(ObjectId::world, square(), frame * Transform::translate({3, 0, 2}) * Transform::rotate(-120, {0, 1, 0}), stage.lamp(4));
-  builder.add_mesh(ObjectId::world, square(), frame * Transform::translate({0, 0, -0.45}) * scaling(2.2), stage.matte(0.6f));
+  builder.add_mesh(ObjectId::world, square(),
+                   frame * Transform::translate({3, 0, 2}) * Transform::rotate(-120, {0, 1, 0}), stage.lamp(4));
+  builder.add_mesh(ObjectId::world, square(), frame * Transform::translate({0, 0, -0.45}) * scaling(2.2),
+                   stage.matte(0.6f));
 
   OwnedMesh smooth = ball(10, 6);
   smooth.normals = smooth.positions;
   int i = 0;
   for (const Material& material : every_material(texture)) {
     const int column = i % 4, row = i / 4;
-    const Transform place = frame * Transform::translate({column - 1.5, row - 1.5, 0}) * random_turn(rng) * scaling(0.44);
+    const Transform place =
+        frame * Transform::translate({column - 1.5, row - 1.5, 0}) * random_turn(rng) * scaling(0.44);
     if (i % 3 == 0) {
       builder.add_sphere(ObjectId::world, 1, place, stage.look(material));
     } else if (i % 3 == 1) {
@@ -108,7 +114,8 @@ TEST_P(Rendering, GivesTheSameBitsInACrop) {
   ASSERT_EQ(part.window, box);
   for (std::ptrdiff_t y = 0; y < box.height(); ++y) {
     const auto row = part.rgba.begin() + 4 * y * box.width();
-    EXPECT_TRUE(std::equal(row, row + std::ptrdiff_t{4} * box.width(), whole.rgba.begin() + 4 * ((y + box.y0) * whole.width + box.x0)));
+    EXPECT_TRUE(std::equal(row, row + std::ptrdiff_t{4} * box.width(),
+                           whole.rgba.begin() + 4 * ((y + box.y0) * whole.width + box.x0)));
   }
 }
 
@@ -124,17 +131,20 @@ TEST_P(Rendering, GivesOnlyFiniteValues) {
 TEST_P(Rendering, IsTheSameForCentimetreDetailMovedOrScaled) {
   const Picture expected = shoot();
   const Transform centimetres = scaling(0.01), far_away = Transform::translate({1e5, -1e5, 1e5});
-  for (const Transform& frame : {centimetres, far_away * centimetres, scaling(1e-3) * centimetres, scaling(1e3) * centimetres}) {
+  for (const Transform& frame :
+       {centimetres, far_away * centimetres, scaling(1e-3) * centimetres, scaling(1e3) * centimetres}) {
     for (const bool spread_out : {false, true}) {
       Stage other;
       // With something on the far side of the origin, shifting the whole scene back does not help.
-      if (spread_out) other.builder.add_sphere(ObjectId::world, 1e-3, Transform::translate({-1e5, 1e5, -1e5}), other.matte(0));
+      if (spread_out)
+        other.builder.add_sphere(ObjectId::world, 1e-3, Transform::translate({-1e5, 1e5, -1e5}), other.matte(0));
       const Scene moved = still_life(other, frame);
       other.settings.target = GetParam();
       const Picture picture = render(moved, other.settings).picture;
       // Positions are stored to 30 micrometres out there, a 300th of a ball's width, which does move some paths.
       const bool coarse = spread_out && frame.translation.x > 0;
-      EXPECT_LT(share_different(picture, expected, 0.02f), coarse ? 0.1 : 0.005) << frame.linear.x.x << ' ' << spread_out;
+      EXPECT_LT(share_different(picture, expected, 0.02f), coarse ? 0.1 : 0.005)
+          << frame.linear.x.x << ' ' << spread_out;
       EXPECT_NEAR(mean_of(picture).mean() / mean_of(expected).mean(), 1, 0.01);
     }
   }
@@ -189,9 +199,15 @@ TEST(Settings, CountsRaysAndSharesOutTheTime) {
 }
 
 TEST(Settings, AbsurdOnesAreRefused) {
-  for (const RenderSettings& bad : std::initializer_list<RenderSettings>{
-           {.width = 0}, {.width = 1 << 30}, {.width = 60000, .height = 60000}, {.crop = PixelBox{5, 5, 5, 9}},
-           {.crop = PixelBox{0, 0, 9999, 1}}, {.samples_per_pixel = 0}, {.time_limit = std::nan("")}, {.max_depth = -1}, {.clamp = 0}}) {
+  for (const RenderSettings& bad : std::initializer_list<RenderSettings>{{.width = 0},
+                                                                         {.width = 1 << 30},
+                                                                         {.width = 60000, .height = 60000},
+                                                                         {.crop = PixelBox{5, 5, 5, 9}},
+                                                                         {.crop = PixelBox{0, 0, 9999, 1}},
+                                                                         {.samples_per_pixel = 0},
+                                                                         {.time_limit = std::nan("")},
+                                                                         {.max_depth = -1},
+                                                                         {.clamp = 0}}) {
     EXPECT_THROW(validate(bad), Error);
   }
   EXPECT_THROW(ThreadLimit(0), Error);

@@ -12,12 +12,15 @@ struct Stage {
   RenderSettings settings{
       .width = 16,
       .height = 16,
-      .camera = {.world_from_camera = Transform::translate({0, 0, 5}) * Transform::scale({1, 1, -1}), .fov_degrees = 10},
+      .camera = {.world_from_camera = Transform::translate({0, 0, 5}) * Transform::scale({1, 1, -1}),
+                 .fov_degrees = 10},
       .filter = {Filter::Kind::box, {0.5f, 0.5f}}};
 
   Appearance look(const Material& material) { return {builder.add_material(material, "material")}; }
   Appearance matte(float albedo) { return look(DiffuseMaterial{{{albedo, albedo, albedo}}}); }
-  Appearance lamp(float radiance, float albedo = 0) { return {matte(albedo).material, Emission{{radiance, radiance, radiance}}}; }
+  Appearance lamp(float radiance, float albedo = 0) {
+    return {matte(albedo).material, Emission{{radiance, radiance, radiance}}};
+  }
   Picture shoot() { return render(builder.finish(), settings).picture; }
 };
 

@@ -44,7 +44,8 @@ OwnedMesh exported_terrain(std::uint32_t side) {
       mesh.normals.push_back({-2 * std::cos(x / 9) / 9, -2 * std::cos(y / 7) / 7, 1});
       mesh.uvs.push_back(uv);
     }
-    mesh.indices.insert(mesh.indices.end(), {4 * quad, 4 * quad + 1, 4 * quad + 2, 4 * quad, 4 * quad + 2, 4 * quad + 3});
+    mesh.indices.insert(mesh.indices.end(),
+                        {4 * quad, 4 * quad + 1, 4 * quad + 2, 4 * quad, 4 * quad + 2, 4 * quad + 3});
     mesh.face_ids.insert(mesh.face_ids.end(), 2, quad);
   }
   return mesh;
@@ -93,7 +94,8 @@ TEST_F(Building, KeepsFaceIdsThatFollowNoPattern) {
 }
 
 TEST_F(Building, CountsNestedInstances) {
-  const ObjectId leaf = builder.add_object("leaf"), bush = builder.add_object("bush"), unused = builder.add_object("unused");
+  const ObjectId leaf = builder.add_object("leaf"), bush = builder.add_object("bush"),
+                 unused = builder.add_object("unused");
   for (int i = 0; i < 3; ++i) builder.add_instance(ObjectId::world, bush, Transform::translate({0, 10. * i, 0}));
   for (int i = 0; i < 5; ++i) builder.add_instance(bush, leaf, Transform::translate({1. * i, 0, 0}));
   builder.add_mesh(leaf, square(), {}, grey);
@@ -101,7 +103,8 @@ TEST_F(Building, CountsNestedInstances) {
   builder.add_sphere(unused, 1, {}, grey);
   const SceneSummary summary = builder.finish().summary();
   EXPECT_EQ(std::tuple(summary.unique.instances, summary.unique.quads, summary.unique.spheres), std::tuple(8, 1, 1));
-  EXPECT_EQ(std::tuple(summary.instanced.instances, summary.instanced.quads, summary.instanced.spheres), std::tuple(18, 15, 3));
+  EXPECT_EQ(std::tuple(summary.instanced.instances, summary.instanced.quads, summary.instanced.spheres),
+            std::tuple(18, 15, 3));
   EXPECT_NEAR(summary.upper.y, 21, 0.1);
   EXPECT_NEAR(summary.lower.x, -1, 0.1);
 }
@@ -117,7 +120,8 @@ TEST_F(Building, GivesTheSameBytesOnAnyNumberOfThreads) {
       const ObjectId object = own.add_object("object");
       own.add_mesh(object, ball(6 + kind, 8), random_turn(rng) * Transform::scale({9, 0.1, 0.1}), look);
       own.add_sphere(object, 1, {}, look);
-      for (int i = 0; i < 1000; ++i) own.add_instance(ObjectId::world, object, Transform::translate(random_point(rng, 99)));
+      for (int i = 0; i < 1000; ++i)
+        own.add_instance(ObjectId::world, object, Transform::translate(random_point(rng, 99)));
     }
     const Scene scene = own.finish();
     return std::vector(scene.data().block.data(), scene.data().block.data() + scene.data().block.size());
@@ -135,7 +139,8 @@ TEST_F(Building, LeavesOutAndCountsWhatCannotBeDrawn) {
   builder.add_mesh(ObjectId::world, mesh, {}, {grey.material, Emission{}});
   const ObjectId object = builder.add_object("object");
   builder.add_sphere(object, 1e6, {}, grey);
-  for (const Transform& bad : {scaling(0), scaling(nan), scaling(1e30), scaling(1e-30), scaling(1e9), Transform::translate({inf, 0, 0})}) {
+  for (const Transform& bad :
+       {scaling(0), scaling(nan), scaling(1e30), scaling(1e-30), scaling(1e9), Transform::translate({inf, 0, 0})}) {
     builder.add_instance(ObjectId::world, object, bad);
   }
   builder.add_sphere(ObjectId::world, 0, {}, grey);
@@ -159,11 +164,13 @@ TEST_F(Building, SurvivesGarbageGeometry) {
   builder.add_mesh(object, mesh, scaling(1e-9), grey);
   builder.add_mesh(ObjectId::world, mesh, {}, {grey.material, Emission{}});
   for (int i = 0; i < 500; ++i) {
-    const Transform wild_transform{{{wild(), wild(), 1}, {wild(), 1, wild()}, {1, wild(), wild()}}, {wild(), wild(), wild()}};
+    const Transform wild_transform{{{wild(), wild(), 1}, {wild(), 1, wild()}, {1, wild(), wild()}},
+                                   {wild(), wild(), wild()}};
     builder.add_instance(ObjectId::world, object, wild_transform);
     builder.add_sphere(ObjectId::world, 1, wild_transform, grey);
   }
-  const Picture picture = render(builder.finish(), {.width = 8, .height = 8, .samples_per_pixel = 1, .max_depth = 2}).picture;
+  const Picture picture =
+      render(builder.finish(), {.width = 8, .height = 8, .samples_per_pixel = 1, .max_depth = 2}).picture;
   EXPECT_TRUE(std::ranges::all_of(picture.rgba, [](float value) { return std::isfinite(value); }));
 }
 

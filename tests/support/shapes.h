@@ -47,11 +47,14 @@ inline OwnedMesh ball(std::uint32_t columns, std::uint32_t rows, double bumps = 
     if (row == 0 || row == rows) return Vec3f{0, 0, row == 0 ? -1.f : 1.f};
     const double around = 2 * std::numbers::pi * (column % columns) / columns, up = std::numbers::pi * row / rows;
     const double radius = 1 + bumps * std::sin(5 * around) * std::sin(7 * up);
-    return (Vec3d{std::sin(up) * std::cos(around), std::sin(up) * std::sin(around), -std::cos(up)} * radius).as<float>();
+    return (Vec3d{std::sin(up) * std::cos(around), std::sin(up) * std::sin(around), -std::cos(up)} * radius)
+        .as<float>();
   });
 }
 
-inline Vec3d random_point(Rng& rng, float reach) { return {rng.in(-reach, reach), rng.in(-reach, reach), rng.in(-reach, reach)}; }
+inline Vec3d random_point(Rng& rng, float reach) {
+  return {rng.in(-reach, reach), rng.in(-reach, reach), rng.in(-reach, reach)};
+}
 
 inline Transform random_turn(Rng& rng) {
   const float degrees = rng.in(0, 360);
@@ -68,7 +71,7 @@ class OnEachTarget : public ::testing::TestWithParam<Target> {
   }
 };
 
-#define MOTU_INSTANTIATE_ON_TARGETS(suite, ...)                    \
+#define MOTU_INSTANTIATE_ON_TARGETS(suite, ...)                     \
   INSTANTIATE_TEST_SUITE_P(, suite, ::testing::Values(__VA_ARGS__), \
                            [](const auto& test) { return std::string(name_of(test.param)); })
 

@@ -45,20 +45,11 @@ const Spectrum& daylight() {
   return spectrum;
 }
 
-Matrix3<double> xyz_from_rgb(ColorSpace space) {
-  // The x and y of red, green, blue and white, from each standard. pbrt gives DCI-P3 a D65 white.
-  constexpr double chromaticities[][8] = {{0.64, 0.33, 0.30, 0.60, 0.15, 0.06, 0.3127, 0.3290},
-                                          {0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.3127, 0.3290},
-                                          {0.708, 0.292, 0.170, 0.797, 0.131, 0.046, 0.3127, 0.3290},
-                                          {0.7347, 0.2653, 0, 1, 0.0001, -0.077, 0.32168, 0.33767}};
-  const auto xyz = [&](int i) {
-    const double* xy = chromaticities[static_cast<int>(space)];
-    return xyz_of_chromaticity(xy[i], xy[i + 1]);
-  };
-  const Matrix3<double> primaries{xyz(0), xyz(2), xyz(4)};
-  const Vec3d amounts = primaries.inverse() * xyz(6);
-  return {primaries.x * amounts.x, primaries.y * amounts.y, primaries.z * amounts.z};
-}
+/// By `ColorSpace`, from each standard. pbrt gives DCI-P3 a D65 white.
+constexpr Chromaticities color_spaces[] = {rec709,
+                                           {0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.3127, 0.3290},
+                                           {0.708, 0.292, 0.170, 0.797, 0.131, 0.046, 0.3127, 0.3290},
+                                           {0.7347, 0.2653, 0, 1, 0.0001, -0.077, 0.32168, 0.33767}};
 
 }  // namespace
 
@@ -87,15 +78,13 @@ Vec3d xyz_of(const Spectrum& spectrum) {
   return sum;
 }
 
-Vec3d xyz_of_chromaticity(double x, double y) { return {x / y, 1, (1 - x - y) / y}; }
-
 Vec3d rgb_of_xyz(const Vec3d& xyz) {
-  static const Matrix3<double> rgb_from_xyz = xyz_from_rgb(ColorSpace::srgb).inverse();
+  static const Matrix3<double> rgb_from_xyz = xyz_from_rgb(rec709).inverse();
   return rgb_from_xyz * xyz;
 }
 
 Vec3d rgb_of(const Vec3d& color, ColorSpace space) {
-  return space == ColorSpace::srgb ? color : rgb_of_xyz(xyz_from_rgb(space) * color);
+  return space == ColorSpace::srgb ? color : rgb_of_xyz(xyz_from_rgb(color_spaces[static_cast<int>(space)]) * color);
 }
 
 Vec3d rgb_of_reflectance(const Spectrum& reflectance) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "image/primaries.h"
 #include "import/pbrt/parameters.h"
 #include "motu/vector.h"
 
@@ -18,7 +19,6 @@ Spectrum blackbody_spectrum(double kelvin);
 
 /// CIE 1931 tristimulus values, scaled so that the constant 1 has a Y of 1.
 Vec3d xyz_of(const Spectrum& spectrum);
-Vec3d xyz_of_chromaticity(double x, double y);  ///< With a Y of 1.
 Vec3d rgb_of_xyz(const Vec3d& xyz);
 /// Without chromatic adaptation.
 Vec3d rgb_of(const Vec3d& color, ColorSpace space);

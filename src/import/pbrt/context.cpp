@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "import/pbrt/statements.h"
 #include "motu/image_io.h"
 
@@ -43,6 +45,11 @@ std::shared_ptr<const Image> Context::image(const Parameter& name) {
   std::shared_ptr<const Image>& image = images_[error ? *path : identity];
   if (!image) image = std::make_shared<const Image>(at(name.place, [&] { return read_image(*path); }));
   return image;
+}
+
+std::vector<std::filesystem::path> Context::images_read() const {
+  const auto paths = std::views::keys(images_);
+  return {paths.begin(), paths.end()};
 }
 
 }  // namespace motu::pbrt

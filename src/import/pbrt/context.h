@@ -28,7 +28,19 @@ class Context {
       : scene_(std::move(scene)), dialect_(dialect), sink_(sink), diagnostics_(diagnostics) {}
 
   bool v3() const { return dialect_ == Dialect::v3; }
-  SceneSink& sink() const { return sink_; }
+  /// Returns `call(sink)`, and gives what the sink throws or reports a place.
+  template <class Call>
+  auto send(const Place& place, Call&& call) {
+    struct Locator {
+      Diagnostics& diagnostics;
+      const Place& place;
+      std::size_t known = diagnostics.entries().size();
+      ~Locator() {
+        if (diagnostics.entries().size() > known) diagnostics.locate(known, place);
+      }
+    } locator{diagnostics_, place};
+    return at(place, [&] { return call(sink_); });
+  }
 
   template <class... Args>
   void report(Finding kind, const Place& place, fmt::format_string<Args...> format, Args&&... args) {
@@ -54,6 +66,7 @@ class Context {
   std::optional<std::filesystem::path> find_file(const Parameter& name);
   /// Likewise, or null. Each image is read once.
   std::shared_ptr<const Image> image(const Parameter& name);
+  std::vector<std::filesystem::path> images_read() const;
 
  private:
   void report_formatted(Finding kind, const Place& place, fmt::string_view format, fmt::format_args args);

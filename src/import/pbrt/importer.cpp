@@ -28,7 +28,9 @@ class Importer {
       if (is_in_its_block(*statement)) execute(*statement);
     }
     finish();
-    return options_.settings();
+    SceneSettings settings = options_.settings();
+    settings.images = context_.images_read();
+    return settings;
   }
 
  private:

@@ -119,7 +119,7 @@ void add_light(std::string_view kind, const Parameters& parameters, const Transf
                                           : reader.infinite(world_from_light);
   parameters.ignore({"nsamples", "samples"});
   if (supported) context.report_unused(parameters, "LightSource", kind);
-  at(parameters.place, [&] { context.sink().add_light(light); });
+  context.send(parameters.place, [&](SceneSink& sink) { sink.add_light(light); });
 }
 
 }  // namespace motu::pbrt

@@ -71,7 +71,8 @@ const Materials::Created& Materials::create(int number) {
   MaterialTraits traits;
   const Material material =
       read_material(definition.kind.value_or("diffuse"), definition.parameters, context_, colors_, textures_, traits);
-  const MaterialId id = at(place, [&] { return context_.sink().add_material(material, definition.name); });
+  const MaterialId id =
+      context_.send(place, [&](SceneSink& sink) { return sink.add_material(material, definition.name); });
   return definition.created.emplace(Created{id, traits});
 }
 

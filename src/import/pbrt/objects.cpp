@@ -5,7 +5,7 @@
 namespace motu::pbrt {
 
 ObjectId Objects::add(const Place& place, const std::string& name) {
-  return at(place, [&] { return context_.sink().add_object(name); });
+  return context_.send(place, [&](SceneSink& sink) { return sink.add_object(name); });
 }
 
 ObjectId Objects::begin(const Place& place, const std::string& name) {
@@ -19,7 +19,7 @@ ObjectId Objects::begin(const Place& place, const std::string& name) {
 }
 
 void Objects::end(const Place& place, ObjectId object) {
-  if (!held_open_.contains(object)) at(place, [&] { context_.sink().close_object(object); });
+  if (!held_open_.contains(object)) context_.send(place, [&](SceneSink& sink) { sink.close_object(object); });
 }
 
 void Objects::add_instance(const Place& place, ObjectId parent, const std::string& name, const Transform& transform) {
@@ -32,7 +32,7 @@ void Objects::add_instance(const Place& place, ObjectId parent, const std::strin
   }
   const ObjectId object = entry->second.id;
   if (object == parent) throw Error(place, "the object {:?} contains itself; expected another name", name);
-  at(place, [&] { context_.sink().add_instance(parent, object, transform); });
+  context_.send(place, [&](SceneSink& sink) { sink.add_instance(parent, object, transform); });
 }
 
 void Objects::hold_open(ObjectId object) {

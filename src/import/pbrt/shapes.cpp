@@ -123,7 +123,7 @@ struct ShapeReader {
   }
 
   void send(const Mesh& mesh) {
-    at(p.place, [&] { context.sink().add_mesh(attributes.parent, mesh, transform, appearance); });
+    context.send(p.place, [&](SceneSink& sink) { sink.add_mesh(attributes.parent, mesh, transform, appearance); });
   }
 
   /// v4 gives each face the whole of an area light's "power", so each has a radiance of its own.
@@ -233,7 +233,9 @@ struct ShapeReader {
     read_appearance();
     // As in v4, the area for "power" is that before the transform.
     if (appearance.emission) appearance.emission = attributes.light->over(4 * std::numbers::pi * radius * radius);
-    if (radius > 0) at(p.place, [&] { context.sink().add_sphere(attributes.parent, radius, transform, appearance); });
+    if (radius > 0)
+      context.send(p.place,
+                   [&](SceneSink& sink) { sink.add_sphere(attributes.parent, radius, transform, appearance); });
   }
 };
 

@@ -127,7 +127,7 @@ FloatInput Textures::scaled(const Place& place, const FloatInput& input, float f
 }
 
 ColorInput Textures::add(const Place& place, const Texture& texture) {
-  return {{}, at(place, [&] { return context_.sink().add_texture(texture); })};
+  return {{}, context_.send(place, [&](SceneSink& sink) { return sink.add_texture(texture); })};
 }
 
 ColorInput Textures::product(const Place& place, const ColorInput& a, const ColorInput& b) {

@@ -150,7 +150,8 @@ void LightStore::finish() {
 }
 
 LightTable LightStore::table() const {
-  LightTreeTable tree{.nodes = tree_.nodes.data(), .anchor = tree_.anchor, .root_count = static_cast<std::int32_t>(tree_.roots.size())};
+  LightTreeTable tree{
+      .nodes = tree_.nodes.data(), .anchor = tree_.anchor, .root_count = static_cast<std::int32_t>(tree_.roots.size())};
   std::ranges::copy(tree_.roots, tree.roots);
   const bool any_distant = std::ranges::any_of(distant_, [](const auto& light) { return !is_black(light.irradiance); });
   return {.distant = distant_.data(),

@@ -9,14 +9,16 @@ namespace motu::inline MOTU_TARGET {
 
 /// Estimates the irradiance from a cluster. It is zero only if none of its lights can reach the receiver.
 /// The normals are bounded by a ball rather than a cone, which makes both cosines plain dot products.
-MOTU_FN Float cluster_importance(const LightTreeTable& tree, const RecordReader<LightNode>& node, const Receiver& receiver) {
+MOTU_FN Float cluster_importance(const LightTreeTable& tree, const RecordReader<LightNode>& node,
+                                 const Receiver& receiver) {
   const UInt x_y = node(&LightNode::half_x_y), z_power = node(&LightNode::half_z_power);
   const Vec3 half{as_float(x_y & 0xffff0000u), as_float(x_y << 16), as_float(z_power & 0xffff0000u)};
   const UInt normals = node(&LightNode::normals);
   const auto byte = [&](int shift) { return to_float(as_int(normals << shift) >> 24); };
   const Vec3 axis{byte(0), byte(8), byte(16)};
 
-  const Vec3 to_centre = node(&LightNode::centre) - (receiver.position.coarse - broadcast(tree.anchor)) - receiver.position.fine;
+  const Vec3 to_centre =
+      node(&LightNode::centre) - (receiver.position.coarse - broadcast(tree.anchor)) - receiver.position.fine;
   const Float farthest = length(abs(to_centre) + half), per_farthest = 1.f / farthest;
   // The greatest heights over the box, of the receiver above an emitter and of an emitter above the receiver.
   const Float emitter_cos = (dot(abs(axis), half) - dot(axis, to_centre)) * per_farthest + byte(24);

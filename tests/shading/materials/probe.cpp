@@ -10,7 +10,8 @@ Probe::Probe(const Material& material, const std::vector<Rgb>& texels) {
   store_.add(material, texels.size());
   store_.finish();
   std::ranges::fill(values_.slots, 0.77f);  // Spoils the result of a BSDF that reads a slot which was not fetched.
-  read_material(store_.table(), shader(), 0, [&](Int texture, bool, Mask) { return texels.at(texture); }, true, values_);
+  read_material(
+      store_.table(), shader(), 0, [&](Int texture, bool, Mask) { return texels.at(texture); }, true, values_);
 }
 
 BsdfValue Probe::evaluate(const Vec3& wo, const Vec3& wi, bool active) const {
