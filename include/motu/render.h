@@ -33,8 +33,9 @@ struct RenderStats {
     double traversal = 0, surface = 0, texture = 0, shading = 0, other = 0;
   };
   double seconds = 0;
-  int samples_per_pixel = 0;  ///< That every pixel has.
-  std::uint64_t rays = 0;     ///< Shadow rays included.
+  int samples_per_pixel = 0;          ///< That every pixel has.
+  std::uint64_t rays = 0;             ///< Shadow rays included.
+  std::uint64_t dropped_samples = 0;  ///< They overflowed a float, and count as black.
   Target target = Target::portable;
   Breakdown breakdown;
 };

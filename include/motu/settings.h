@@ -62,7 +62,7 @@ struct SceneSettings {
   RenderSettings render;
   std::vector<Camera> cameras;                ///< Every camera, the default one included.
   std::string output;                         ///< The picture's file name, or empty.
-  std::vector<std::filesystem::path> images;  ///< The image files that were read, each once.
+  std::vector<std::filesystem::path> inputs;  ///< Every file that was read.
 };
 
 }  // namespace motu

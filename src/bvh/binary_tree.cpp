@@ -1,8 +1,5 @@
 #include "bvh/binary_tree.h"
 
-#include <tbb/parallel_for.h>
-#include <tbb/parallel_invoke.h>
-
 #include <queue>
 
 #include "bvh/split.h"

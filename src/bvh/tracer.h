@@ -3,6 +3,7 @@
 // Compile with -ffp-contract=off: the triangle test is watertight only if its products are rounded.
 #pragma once
 #include <array>
+#include <functional>
 #include <tuple>
 #include <vector>
 
@@ -70,15 +71,19 @@ class Tracer {
     }
   }
 
+  /// If set, it is asked every few dozen milliseconds of one call. False ends the call, which then returns false.
+  /// Nested instances can pile more surfaces on one ray than could ever be visited.
+  std::function<bool()> keep_going;
+
   /// `ray_at(i)` gives each `TracedRay` below `count`. Equal distances go to the lowest instance, shape and triangle.
   template <class RayAt>
-  void find_closest(int count, const RayAt& ray_at, Hit* hits) {
-    trace(count, ray_at, hits);
+  bool find_closest(int count, const RayAt& ray_at, Hit* hits) {
+    return trace(count, ray_at, hits);
   }
 
   template <class RayAt>
-  void find_any(int count, const RayAt& ray_at, std::uint8_t* blocked) {
-    trace(count, ray_at, blocked);
+  bool find_any(int count, const RayAt& ray_at, std::uint8_t* blocked) {
+    return trace(count, ray_at, blocked);
   }
 
  private:
@@ -113,11 +118,13 @@ class Tracer {
 
   // Each kind of work has a short loop of its own, so that the CPU overlaps many rays' chains of latency.
   template <class RayAt, class Result>
-  [[gnu::flatten]] void trace(int count, const RayAt& ray_at, Result* results) {
+  [[gnu::flatten]] bool trace(int count, const RayAt& ray_at, Result* results) {
     constexpr bool closest = std::is_same_v<Result, Hit>;
     for (std::size_t slot = 0; slot < slots; ++slot) set_current(slot, finished);
     int next_ray = 0;
-    for (SlotSet busy = ~SlotSet{0}; busy;) {
+    SlotSet busy = ~SlotSet{0};
+    for (std::uint16_t pass = 1; busy; ++pass) {
+      if (pass == 0 && keep_going && !keep_going()) return false;
       const SlotSet odd = bytes_with_bit(kinds_, 0), high = bytes_with_bit(kinds_, 1);
       const SlotSet leaves = odd & ~high, instances = high & ~odd;
       for_each_slot(leaves, [&](std::size_t slot) {
@@ -143,6 +150,7 @@ class Tracer {
       for_each_slot(forked, [&](std::size_t slot) { take_children<closest>(slot); });
       step_leaves(leaves, results);
     }
+    return true;
   }
 
   template <class Record, Kind kind>

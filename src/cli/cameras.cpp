@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
+#include <strings.h>
 
 #include <algorithm>
 #include <fstream>
@@ -77,7 +78,7 @@ Camera read_camera_file(const fs::path& path) {
 
 }  // namespace
 
-bool is_camera_file(const std::string& name) { return name.ends_with(".json"); }
+bool is_camera_file(const std::string& name) { return strcasecmp(fs::path(name).extension().c_str(), ".json") == 0; }
 
 std::set<std::string> camera_names(const std::vector<Camera>& cameras, const fs::path& scene_folder) {
   std::set<std::string> names;

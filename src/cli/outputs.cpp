@@ -39,18 +39,21 @@ void check_outputs(const RenderCommand& command, const SceneSource& source) {
       throw Error("--stats would overwrite {}; expected a file of its own", other.string());
 }
 
-fs::path default_output(const SceneSettings& scene, const SceneSource& source, Diagnostics& diagnostics) {
-  const std::string& requested = scene.output;
+fs::path default_output(const std::string& requested, const SceneSource& source, Diagnostics& diagnostics) {
   const std::string name = requested.substr(requested.find_last_of("/\\") + 1);
   fs::path path = name.empty() || printable(name) != name ? source.stem() + ".exr" : name;
   if (!is_picture_format(path)) path.replace_extension(".exr");
   if (!requested.empty() && path != requested)
     diagnostics.report(Finding::note, {source.file().string()},
                        fmt::format("the scene calls its picture \"{}\"; writing {}", requested, path.string()));
-  if (std::ranges::any_of(scene.images, [&](const fs::path& image) { return same_file(path, image); }))
-    throw Error(Location{path.string()}, "the picture would overwrite this input of the scene; name another with -o");
   check_writable(path);
   return path;
+}
+
+void check_spares_inputs(const fs::path& output, const std::vector<fs::path>& inputs) {
+  if (fs::exists(output) &&
+      std::ranges::any_of(inputs, [&](const fs::path& input) { return same_file(output, input); }))
+    throw Error(Location{output.string()}, "this would overwrite an input of the scene; name another file");
 }
 
 fs::path partial_name(const fs::path& path) {

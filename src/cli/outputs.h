@@ -12,8 +12,11 @@ namespace motu::cli {
 void check_outputs(const RenderCommand& command, const SceneSource& source);
 
 /// The picture's file when there is no -o: always in the current folder, whatever path the scene has `requested`.
-/// Throws `Error` if it cannot be written, or is one of the images that the scene has read.
-std::filesystem::path default_output(const SceneSettings& scene, const SceneSource& source, Diagnostics& diagnostics);
+/// Throws `Error` if it cannot be written.
+std::filesystem::path default_output(const std::string& requested, const SceneSource& source, Diagnostics& diagnostics);
+
+/// Throws `Error` if `output` is one of the `inputs`, by any name.
+void check_spares_inputs(const std::filesystem::path& output, const std::vector<std::filesystem::path>& inputs);
 
 /// NAME.partial.EXT.
 std::filesystem::path partial_name(const std::filesystem::path& path);

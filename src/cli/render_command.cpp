@@ -35,7 +35,9 @@ Job load(const RenderCommand& command) {
   SceneBuilder builder(job.diagnostics);
   const SceneSettings own = source.read(builder, job.diagnostics);
   job.settings = apply_overrides(command.overrides, own, source.file().parent_path());
-  if (job.outputs.empty()) job.outputs = {default_output(own, source, job.diagnostics)};
+  if (job.outputs.empty()) job.outputs = {default_output(own.output, source, job.diagnostics)};
+  for (const fs::path& output : job.outputs) check_spares_inputs(output, own.inputs);
+  if (command.stats) check_spares_inputs(*command.stats, own.inputs);
   if (!must_stop(job.diagnostics, command.strictness)) job.scene = builder.finish();
   job.load_seconds = seconds_since_start();
   return job;
@@ -90,7 +92,7 @@ Json stats_of(const Job& job, const SceneSummary& summary, const RenderResult& r
 }  // namespace
 
 int run(const RenderCommand& command) {
-  const Job job = load(command);
+  Job job = load(command);
   report_findings(job.diagnostics, command.strictness);
   const Scene& scene = job.scene.value();
 
@@ -102,6 +104,12 @@ int run(const RenderCommand& command) {
   say(fmt::format("{} {} a pixel in {} ({:.1f} M rays/s, {})", result.cancelled ? "interrupted at" : "rendered",
                   counted(stats.samples_per_pixel, "sample"), duration_text(stats.seconds),
                   static_cast<double>(stats.rays) / 1e6 / stats.seconds, name_of(stats.target)));
+
+  if (stats.dropped_samples > 0) {
+    job.diagnostics.report(Finding::note, {}, "a sample was too bright for a float, and counts as black",
+                           stats.dropped_samples);
+    say(describe(job.diagnostics.entries().back()));
+  }
 
   const bool written = write_pictures(job.outputs, result, command.view);
   if (command.stats) write_file(*command.stats, json_text(stats_of(job, scene.summary(), result)));

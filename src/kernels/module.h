@@ -46,6 +46,8 @@ class BatchSource {
   virtual std::optional<Batch> next() = 0;
   /// Batches come back in the order in which they were taken.
   virtual void deliver(const Batch& batch, std::span<const Sample> samples) = 0;
+  /// Asked while rays take very long.
+  virtual bool keep_going() = 0;
 };
 
 enum class Stage : std::uint8_t { traversal, surface, texture, shading, other };
@@ -59,7 +61,8 @@ struct WorkDone {
 class PathTracer {
  public:
   virtual ~PathTracer() = default;
-  /// Returns when the source is dry and all that it gave has been delivered.
+  /// Returns when the source is dry and all that it gave has been delivered; or when told not to keep going,
+  /// after which it must not run again.
   virtual void run(BatchSource& source, WorkDone& done) = 0;
 };
 

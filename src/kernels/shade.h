@@ -132,14 +132,18 @@ MOTU_FN void push_bounce(const Job& job, const Vertex& vertex, const Interaction
                          Out& out) {
   const BsdfSample& next = interaction.next;
   const Surface& surface = vertex.surface;
-  const Vec3 direction = normalize(surface.frame.to_world(next.wi));
+  // A direction on the wrong side of the geometry is folded back, so that coarse smooth meshes lose no light.
+  const Vec3 sampled = surface.frame.to_world(next.wi);
+  const Mask folded = !sides_agree(surface, sampled, next.wi.z);
+  const Vec3 direction =
+      normalize(select(folded, sampled - surface.normal * (2.f * dot(sampled, surface.normal)), sampled));
   PathState state = vertex.state;
   state.throughput *= next.weight;
-  state.pdf = select(next.specular, float{infinity}, next.pdf);
+  state.pdf = select(next.specular | folded, float{infinity}, next.pdf);
   state.eta_scale *= sqr(next.eta);
   state.depth += 1;
   const Float chance = survival(state);
-  Mask alive = next.valid & (u_roulette < chance) & sides_agree(surface, direction, next.wi.z);
+  Mask alive = next.valid & (u_roulette < chance) & is_finite(direction.x);
   state.throughput = state.throughput / chance;
   const PathRay ray{surface.position.nudged(surface.offset_towards(direction)), direction};
 

@@ -33,14 +33,16 @@ MOTU_FN bool needs_uvs(const ShaderRecord& shader) { return shader.textured || !
 struct LocalSurface {
   Vec3d point, normal;
   Vec3d dpdu, dpdv;  ///< Only if uvs are needed.
-  double rounding;   ///< Of the coordinates, along the normal, times its length.
+  // Along the normal, and times its length, which makes them the same in every space.
+  double rounding;         ///< What a new ray must clear.
+  double vertex_rounding;  ///< How far apart two copies of the surface may lie.
 };
 
 MOTU_FN Vec3d absolute(const Vec3d& v) { return {::fabs(v.x), ::fabs(v.y), ::fabs(v.z)}; }
 
 MOTU_FN LocalSurface read_sphere(const Hit& hit, bool with_uvs, HitWords& out) {
   const Vec3d p = normalize(hit.at);
-  LocalSurface surface{p, p, {}, {}, 0x1p-36};
+  LocalSurface surface{p, p, {}, {}, 0x1p-36, 0};
   if (with_uvs) {
     constexpr double turn = 2 * 3.14159265358979323846;
     const double around = ::atan2(p.y, p.x) / turn, radius = ::sqrt(p.x * p.x + p.y * p.y);
@@ -78,15 +80,12 @@ MOTU_FN LocalSurface read_triangle(const Hit& hit, const Shape& shape, bool with
   const Vec3d at = inside ? hit.at : Vec3d{1. / 3, 1. / 3, 1. / 3};
   out.weights = {static_cast<float>(at.y), static_cast<float>(at.z)};
   const Vec3d ab = corners[1] - corners[0], ac = corners[2] - corners[0];
-  LocalSurface surface{corners[0] + ab * at.y + ac * at.z, cross(ab, ac), {}, {}, 0};
-  // Two places of the point's coordinates cover the tracer's float origin. The vertices' own last place matters
-  // too: copies of one surface lie that far apart, and the nearer is told only to a float's share of the distance.
-  // The last term covers `cross_triangle`, slivers included.
-  const double at_point = dot(absolute(surface.normal), absolute(surface.point));
-  const double at_vertices = dot(absolute(surface.normal), absolute(corners[0]) + absolute(ab) + absolute(ac));
-  const double by_distance = at_point + hit.distance * dot(absolute(surface.normal), {1, 1, 1});
-  surface.rounding = 0x1p-22 * (at_vertices < by_distance ? at_vertices : by_distance) +
-                     0x1p-38 * dot(absolute(surface.normal), {1, 1, 1}) * dot(absolute(ab) + absolute(ac), {1, 1, 1});
+  LocalSurface surface{corners[0] + ab * at.y + ac * at.z, cross(ab, ac), {}, {}, 0, 0};
+  const Vec3d across = absolute(surface.normal), edges = absolute(ab) + absolute(ac);
+  // The first term covers the tracer's float origin; the second covers `cross_triangle`, slivers included.
+  surface.rounding =
+      0x1p-22 * dot(across, absolute(surface.point)) + 0x1p-38 * dot(across, {1, 1, 1}) * dot(edges, {1, 1, 1});
+  surface.vertex_rounding = 0x1p-22 * dot(across, edges);
 
   if (with_uvs) {
     const Hit::MeshTriangle triangle = hit.mesh_triangle();
@@ -133,9 +132,11 @@ MOTU_FN HitWords read_hit(const GeometryView& geometry, const Hit& hit, const Sh
   out.fine = (position - out.coarse.as<double>()).as<float>();
   const double scale = 1 / length(surface.normal);
   out.normal = (surface.normal * (shape.flipped ? -scale : scale)).as<float>();
-  // The second term covers the 48 bits of a `Position`, and the arithmetic in double.
-  out.offset =
-      static_cast<float>(surface.rounding * scale + 0x1p-47 * (dot(absolute(position), {1, 1, 1}) + hit.distance));
+  // The ray may have stopped at the farther of two copies, if a float distance cannot tell them apart.
+  const double to_copy = surface.vertex_rounding * scale, unresolved = 0x1p-22 * hit.distance;
+  // The last term covers the 48 bits of a `Position`, and the arithmetic in double.
+  out.offset = static_cast<float>(surface.rounding * scale + (to_copy < unresolved ? to_copy : unresolved) +
+                                  0x1p-47 * (dot(absolute(position), {1, 1, 1}) + hit.distance));
   out.distance = hit.distance;
   out.material = shape.material;
   out.emitter = shape.emitter;

@@ -62,13 +62,14 @@ class QueryTracer final : public RayTracer {
 
 }  // namespace
 
-void trace_paths(Tracer& tracer, const PathQueue& paths, int count, Hit* hits) {
-  tracer.find_closest(count, [&](int i) { return queued_ray(paths.origin, paths.direction, i, infinity); }, hits);
+bool trace_paths(Tracer& tracer, const PathQueue& paths, int count, Hit* hits) {
+  return tracer.find_closest(
+      count, [&](int i) { return queued_ray(paths.origin, paths.direction, i, infinity); }, hits);
 }
 
-void trace_shadows(Tracer& tracer, const ShadowQueue& shadows, int count, std::uint8_t* blocked) {
+bool trace_shadows(Tracer& tracer, const ShadowQueue& shadows, int count, std::uint8_t* blocked) {
   const auto ray_at = [&](int i) { return queued_ray(shadows.origin, shadows.direction, i, shadows.distance.data[i]); };
-  tracer.find_any(count, ray_at, blocked);
+  return tracer.find_any(count, ray_at, blocked);
 }
 
 std::unique_ptr<RayTracer> make_ray_tracer(const GeometryView& geometry) {

@@ -6,8 +6,9 @@
 
 namespace motu::inline MOTU_TARGET {
 
-void trace_paths(Tracer& tracer, const PathQueue& paths, int count, Hit* hits);
-void trace_shadows(Tracer& tracer, const ShadowQueue& shadows, int count, std::uint8_t* blocked);
+/// These two return false if `Tracer::keep_going` ended them.
+bool trace_paths(Tracer& tracer, const PathQueue& paths, int count, Hit* hits);
+bool trace_shadows(Tracer& tracer, const ShadowQueue& shadows, int count, std::uint8_t* blocked);
 
 /// For a loop that is about to read hit `i`: fetches the leaves of later hits, and the attributes of nearer ones.
 inline void prefetch_hits(const Hit* hits, int i, int count) {

@@ -57,11 +57,12 @@ class Wavefront final : public PathTracer {
   void run(BatchSource& source, WorkDone& done) override {
     const FlushToZero flush;
     StageClock clock(done);
+    tracer_.keep_going = [&source] { return source.keep_going(); };
     for (refill(source); !samples_.empty(); refill(source)) {
       std::swap(traced_, waiting_);
       const int count = std::exchange(waiting_count_, 0);
       clock.charge(Stage::other);
-      trace_paths(tracer_, traced_, count, hits_.data());
+      if (!trace_paths(tracer_, traced_, count, hits_.data())) return;
       clock.charge(Stage::traversal);
       sort_hits(count);
       clock.charge(Stage::surface);
@@ -73,7 +74,7 @@ class Wavefront final : public PathTracer {
                      std::min(chunk_packs * lane_count, group_ends_[group] - first), clock);
         }
       }
-      trace_shadows(tracer_, shadows_, shadow_count_, blocked_.data());
+      if (!trace_shadows(tracer_, shadows_, shadow_count_, blocked_.data())) return;
       clock.charge(Stage::traversal);
       done.rays += count + shadow_count_;
       add_unblocked();

@@ -9,7 +9,7 @@ namespace motu::inline MOTU_TARGET {
 /// It views memory that has a vector's room to spare at the end of each column.
 template <class Pack>
 struct Columns {
-  static constexpr int words = sizeof(Pack) / sizeof(Float);
+  static constexpr int words = sizeof(Pack) / (std::size_t{4} * lane_count);
 
   float* data;
   std::ptrdiff_t stride;

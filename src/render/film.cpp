@@ -15,19 +15,20 @@ Film::Film(const RenderSettings& settings)
 void Film::add(const Batch& batch, std::span<const Sample> samples) {
   for (int y = batch.pixels.y0; y < batch.pixels.y1; ++y) {
     for (int x = batch.pixels.x0; x < batch.pixels.x1; ++x) {
-      Pixel& stored = pixels_[static_cast<std::size_t>(y - window_.y0) * window_.width() + (x - window_.x0)];
-      Pixel pixel = stored;
+      Pixel& pixel = pixels_[static_cast<std::size_t>(y - window_.y0) * window_.width() + (x - window_.x0)];
       for (const Sample& sample : samples.first(batch.sample_count)) {
+        Sums& sums = pixel[sample.weight < 0];
+        sums.alpha += sample.alpha;
+        ++sums.samples;
         const auto [r, g, b] = sample.radiance;
-        const float peak = std::max({r, g, b});
-        const double weight = peak > clamp_ ? sample.weight * double{clamp_} / peak : sample.weight;
         // Absurdly bright lights can overflow a float; one such sample must not spoil its pixel.
-        if (std::isfinite(double{r} + g + b)) pixel.radiance += sample.radiance.as<double>() * weight;
-        pixel.alpha += sample.alpha * sample.weight;
-        pixel.weight += sample.weight;
+        if (!std::isfinite(double{r} + g + b)) {
+          ++dropped_samples_;
+          continue;
+        }
+        const float peak = std::max({r, g, b});
+        sums.radiance += sample.radiance.as<double>() * (peak > clamp_ ? double{clamp_} / peak : 1.);
       }
-      pixel.samples += batch.sample_count;
-      stored = pixel;
       samples = samples.subspan(batch.sample_count);
     }
   }
@@ -36,15 +37,16 @@ void Film::add(const Batch& batch, std::span<const Sample> samples) {
 Picture Film::picture() const {
   Picture picture{width_, height_, window_, {}};
   picture.rgba.reserve(4 * pixels_.size());
-  for (const Pixel& pixel : pixels_) {
-    // A few samples of a filter with negative lobes can cancel.
-    const double weight = pixel.weight != 0 ? pixel.weight : std::max(pixel.samples, 1);
+  for (const auto& [positive, negative] : pixels_) {
+    // The weights of a few samples can cancel or worse; their plain mean is then the best that there is.
+    const int sign = positive.samples > negative.samples ? -1 : 1;
+    const double weight = std::max(positive.samples + sign * negative.samples, 1);
+    const Vec3d radiance = positive.radiance + negative.radiance * sign;
     constexpr double largest = std::numeric_limits<float>::max();
     for (int channel = 0; channel < 3; ++channel) {
-      picture.rgba.push_back(
-          static_cast<float>(std::clamp(pixel.radiance[channel] * scale_ / weight, -largest, largest)));
+      picture.rgba.push_back(static_cast<float>(std::clamp(radiance[channel] * scale_ / weight, -largest, largest)));
     }
-    picture.rgba.push_back(static_cast<float>(std::clamp(pixel.alpha / weight, 0., 1.)));
+    picture.rgba.push_back(static_cast<float>(std::clamp((positive.alpha + sign * negative.alpha) / weight, 0., 1.)));
   }
   return picture;
 }

@@ -23,10 +23,15 @@ class Pass::Source final : public BatchSource {
 
   void deliver(const Batch& batch, std::span<const Sample> samples) override {
     pass_.film_.add(batch, samples);
+    pass_.delivered_paths_ += batch.paths();
+    keep_going();
+  }
+
+  bool keep_going() override {
     const PixelBox& window = pass_.film_.window();
     const double paths = 1. * window.width() * window.height() * (pass_.end_sample_ - pass_.first_sample_);
-    if (!pass_.keep_going_(static_cast<double>(pass_.delivered_paths_ += batch.paths()) / paths))
-      pass_.cancelled_ = true;
+    if (!pass_.keep_going_(static_cast<double>(pass_.delivered_paths_) / paths)) pass_.cancelled_ = true;
+    return !pass_.cancelled_;
   }
 
  private:

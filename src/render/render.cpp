@@ -73,7 +73,7 @@ void validate(const RenderSettings& settings) {
     throw Error("the film's scale is {}; expected a finite number, 0 or more", settings.film_scale);
   }
   pack_camera(settings.camera, width, height);
-  FilterStore{settings.filter};
+  const FilterStore checked(settings.filter);
   require_support(settings.target.value_or(best_target()));
 }
 
@@ -133,6 +133,7 @@ RenderResult render(const Scene& scene, const RenderSettings& settings, const Re
   }
   result.picture = film.picture();
   stats.rays = total.rays;
+  stats.dropped_samples = film.dropped_samples();
   stats.breakdown = shares_of(total);
   stats.seconds = seconds();
   return result;

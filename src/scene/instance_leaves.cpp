@@ -49,14 +49,15 @@ float area_in_parent(const Part& part, const Transform& transform) {
 }
 
 /// Replaces the largest pieces by their children, while the allowance of extra leaves lasts.
-void open_largest(const DraftObject& parent, std::vector<Part>& parts, std::vector<Piece>& pieces) {
+void open_largest(const DraftObject& parent, bool is_world, std::vector<Part>& parts, std::vector<Piece>& pieces) {
   const auto area_of = [&](const Piece& piece) {
     return parts[piece.part].appeal * area_in_parent(parts[piece.part], parent.instances[piece.instance].transform);
   };
   std::vector<std::pair<float, std::uint32_t>> areas(pieces.size());
   tbb::parallel_for(std::size_t{0}, pieces.size(), [&](std::size_t i) { areas[i] = {area_of(pieces[i]), i}; });
-  // The share is what 80 bytes an instance leave room for. A few instances may all be opened.
-  auto spare = static_cast<std::int64_t>(pieces.size() / 28 + std::min<std::size_t>(node_width * pieces.size(), 1000));
+  // The share is what 80 bytes an instance leave room for. If the world has few, all may be opened.
+  auto spare = static_cast<std::int64_t>(pieces.size() / 28 +
+                                         (is_world ? std::min<std::size_t>(node_width * pieces.size(), 1000) : 0));
   std::priority_queue largest(std::less<>(), std::move(areas));
   while (spare > 0 && !largest.empty() && largest.top().first > 0) {
     const std::uint32_t index = largest.top().second;
@@ -100,7 +101,7 @@ InstanceLeaves::InstanceLeaves(const Drafts& drafts, const DraftObject& parent, 
     if (is_new) parts.push_back({block + packed.line * line_bytes, packed.start, packed.box});
     pieces.push_back({static_cast<std::uint32_t>(pieces.size()), root->second});
   }
-  open_largest(parent, parts, pieces);
+  open_largest(parent, &parent == &drafts.front(), parts, pieces);
 
   for (const Piece& piece : pieces) ++parts[piece.part].uses;
   tbb::parallel_for(std::size_t{0}, parts.size(), [&](std::size_t i) {

@@ -53,6 +53,11 @@ struct SceneBuilder::State {
     } else if (emitter >= 0 && parent == ObjectId::world) {
       add(hidden_lights, shape);
     }
+    if (emitter >= 0 && parent != ObjectId::world) {
+      diagnostics.report(appearance.hidden ? Finding::unsupported : Finding::note, {},
+                         appearance.hidden ? "a hidden area light inside an object, left out"
+                                           : "an area light inside an object is found only by chance, which is noisy");
+    }
     ++shape_count;
   }
 

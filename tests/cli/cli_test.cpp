@@ -162,11 +162,23 @@ TEST_F(Cli, TheDefaultOutputStaysInTheCurrentFolder) {
   EXPECT_TRUE(fs::is_empty(elsewhere.path()));
 }
 
-TEST_F(Cli, TheDefaultOutputNeverReplacesAnInput) {
+TEST_F(Cli, NoOutputReplacesAnInput) {
   write_picture(path("lamp.exr"), {1, 1, {0, 0, 1, 1}, {1, 1, 1, 1}});
   write_scene({.world = R"(LightSource "infinite" "string filename" "lamp.exr")"});
   EXPECT_THAT(refusal("render lamp.pbrt"), HasSubstr("overwrite"));
+  EXPECT_THAT(refusal("render lamp.pbrt -o ./lamp.exr"), HasSubstr("overwrite"));
   EXPECT_EQ(read_image(path("lamp.exr")).width, 1);
+
+  folder.write("part.pbrt", "# Nothing.");
+  write_scene({.world = R"(Include "part.pbrt")"});
+  EXPECT_THAT(refusal("render lamp.pbrt -o out.exr --stats part.pbrt"), HasSubstr("overwrite"));
+}
+
+TEST_F(Cli, WhatCannotBeDrawnIsReportedWithItsLine) {
+  write_scene({.world = R"(Scale 1 0 1 Shape "sphere")"});
+  EXPECT_THAT(refusal("render lamp.pbrt --strict"), HasSubstr("lamp.pbrt:12: fallback: a sphere that is flat"));
+  write_scene({.world = R"(Material "diffuse" "rgb reflectence" [1 0 0] Shape "sphere")"});
+  EXPECT_THAT(refusal("render lamp.pbrt --strict"), HasSubstr("lamp.pbrt:12: fallback: \"reflectence\""));
 }
 
 TEST_F(Cli, SizeAndCropKeepTheFraming) {

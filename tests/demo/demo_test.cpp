@@ -28,7 +28,7 @@ class Census final : public SceneSink {
 
   TextureId add_texture(const Texture& texture) override {
     absorb(*std::get<ImageTexture>(texture).image);
-    return {};
+    return TextureId{0};
   }
   MaterialId add_material(const Material&, std::string_view) override { return MaterialId{materials_++}; }
   void add_light(const Light& light) override {

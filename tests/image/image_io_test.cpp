@@ -40,8 +40,8 @@ std::vector<float> values(const Image& image) {
 }
 
 std::vector<int> codes(const Image& image) {
-  std::vector<int> all;
-  for (const std::byte code : image.texels) all.push_back(static_cast<int>(code));
+  std::vector<int> all(image.texels.size());
+  std::ranges::transform(image.texels, all.begin(), std::to_integer<int>);
   return all;
 }
 

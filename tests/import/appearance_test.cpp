@@ -1,4 +1,6 @@
 // Materials, textures, lights and spectra.
+#include <fmt/format.h>
+
 #include <numbers>
 
 #include "import/import_fixture.h"
@@ -191,8 +193,8 @@ TEST_F(Looks, NamedMetalsReflectTheirMeasuredColours) {
                                                 {"Al", {0.913f, 0.922f, 0.924f}},  {"CuZn", {0.910f, 0.778f, 0.423f}},
                                                 {"MgO", {0.072f, 0.073f, 0.075f}}, {"TiO2", {0.232f, 0.245f, 0.273f}}};
   for (const auto& [name, color] : metals)
-    EXPECT_TRUE(near(head_on("\"spectrum eta\" \"metal-" + name + "-eta\" \"spectrum k\" \"metal-" + name + "-k\""),
-                     color, 0.01))
+    EXPECT_TRUE(
+        near(head_on(fmt::format(R"("spectrum eta" "metal-{0}-eta" "spectrum k" "metal-{0}-k")", name)), color, 0.01))
         << name;
 }
 

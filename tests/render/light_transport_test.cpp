@@ -65,6 +65,23 @@ TEST(LightTransport, WhiteThingsVanishUnderAUniformSky) {
   }
 }
 
+TEST(LightTransport, CoarseSmoothMeshesLoseNoLight) {
+  const ColorInput white{{1, 1, 1}};
+  for (const Material& material : std::initializer_list<Material>{
+           DiffuseMaterial{white}, DielectricMaterial{},
+           ConductorMaterial{.fresnel = ConductorMaterial::Fresnel::constant, .reflectance = white}}) {
+    Stage stage;
+    OwnedMesh mesh = ball(8, 4);
+    mesh.normals = mesh.positions;
+    stage.builder.add_light(EnvironmentLight{});
+    stage.builder.add_mesh(ObjectId::world, mesh, Transform::rotate(70, {1, 2, 0}) * scaling(0.45),
+                           stage.look(material));
+    stage.settings.max_depth = 500;
+    SCOPED_TRACE(material.index());
+    expect_mean(stage.shoot(), 1);
+  }
+}
+
 TEST(LightTransport, SunLampAndSkyAddUp) {
   Stage stage;
   lay_floor(stage).builder.add_light(DistantLight{{0, 3, 4}, {5, 5, 5}});

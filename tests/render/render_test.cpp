@@ -79,7 +79,9 @@ class Rendering : public OnEachTarget {
  protected:
   Picture shoot() {
     stage.settings.target = GetParam();
-    return render(scene, stage.settings).picture;
+    const RenderResult result = render(scene, stage.settings);
+    EXPECT_EQ(result.stats.dropped_samples, 0u);
+    return result.picture;
   }
 
   Stage stage;
@@ -159,6 +161,29 @@ TEST(Settings, ClampComesBeforeTheFilmScaleAndKeepsTheHue) {
   stage.settings.film_scale = 3;
   const Picture picture = stage.shoot();
   EXPECT_EQ(std::vector(picture.rgba.begin(), picture.rgba.begin() + 4), (std::vector<float>{6, 3, 1.5f, 1}));
+}
+
+TEST(Settings, AFlatSkyStaysFlatUnderFiltersWithNegativeLobes) {
+  for (const int samples : {1, 2, 4}) {
+    Stage stage;
+    stage.builder.add_light(EnvironmentLight{});
+    stage.settings.filter = {Filter::Kind::sinc, {4, 4}};
+    stage.settings.samples_per_pixel = samples;
+    EXPECT_EQ(std::ranges::count(stage.shoot().rgba, 1.f), 4 * 16 * 16) << samples;
+  }
+}
+
+// Each ray would have to visit 10^16 copies of the square.
+TEST(Settings, ProgressCanCancelInTheMiddleOfARay) {
+  Stage stage;
+  ObjectId inner = stage.builder.add_object("square");
+  stage.builder.add_mesh(inner, square(), {}, stage.matte(1));
+  for (int level = 1; level <= 8; ++level) {
+    const ObjectId outer = level < 8 ? stage.builder.add_object("pile") : ObjectId::world;
+    for (int i = 0; i < 100; ++i) stage.builder.add_instance(outer, inner, {});
+    inner = outer;
+  }
+  EXPECT_TRUE(render(stage.builder.finish(), stage.settings, [](double) { return false; }).cancelled);
 }
 
 TEST(Settings, TransparentClearsTheBackdropButKeepsItsLight) {

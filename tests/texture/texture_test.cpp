@@ -236,6 +236,7 @@ TEST(TextureStore, SharesTexelsKeepsTheirTypeAndReleasesImages) {
 /// Every type, layout and wrap, with wild texels, and graphs over them.
 TextureStore assortment() {
   std::vector<Texture> textures;
+  textures.reserve(16);
   for (int i = 0; i < 16; ++i)
     textures.emplace_back(ImageTexture{.image = noise(3 + i, 7, 1 + i / 4, all_types[i % 4]),
                                        .encoding = srgb,

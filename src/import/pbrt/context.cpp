@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <ranges>
-
 #include "import/pbrt/statements.h"
 #include "motu/image_io.h"
 
@@ -19,8 +17,9 @@ void Context::report_unused(const Parameters& parameters, std::string_view kind,
     if (parameter.wanted)
       mistake(parameter.place, "\"{}\" of {} \"{}\" has the type {}; expected {}", parameter.name, kind, name,
               name_of_type(parameter.type), name_of_type(parameter.wanted));
-    else
-      report(Finding::note, parameter.place, "\"{}\" of {} \"{}\" is not used", parameter.name, kind, name);
+    else  // v3 steps over it. v4 stops, since it is most likely a misspelling.
+      report(v3() ? Finding::note : Finding::fallback, parameter.place, "\"{}\" of {} \"{}\" is not used",
+             parameter.name, kind, name);
   }
 }
 
@@ -32,7 +31,7 @@ void Context::report_missing_scene_file(const Place& place, const std::string& p
 std::optional<std::filesystem::path> Context::find_file(const Parameter& name) {
   if (name.text().empty()) throw Error(name.place, "\"{}\" is empty; expected a file's name", name.name);
   std::filesystem::path path = resolve(scene_, name.text());
-  if (!is_missing(path)) return path;
+  if (!is_missing(path)) return *files_found_.insert(path).first;
   diagnostics_.report(Finding::missing_file, name.place, path.string());
   return {};
 }
@@ -45,11 +44,6 @@ std::shared_ptr<const Image> Context::image(const Parameter& name) {
   std::shared_ptr<const Image>& image = images_[error ? *path : identity];
   if (!image) image = std::make_shared<const Image>(at(name.place, [&] { return read_image(*path); }));
   return image;
-}
-
-std::vector<std::filesystem::path> Context::images_read() const {
-  const auto paths = std::views::keys(images_);
-  return {paths.begin(), paths.end()};
 }
 
 }  // namespace motu::pbrt

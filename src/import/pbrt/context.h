@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "import/pbrt/dialect.h"
 #include "import/pbrt/parameters.h"
@@ -66,7 +67,7 @@ class Context {
   std::optional<std::filesystem::path> find_file(const Parameter& name);
   /// Likewise, or null. Each image is read once.
   std::shared_ptr<const Image> image(const Parameter& name);
-  std::vector<std::filesystem::path> images_read() const;
+  const std::set<std::filesystem::path>& files_found() const { return files_found_; }
 
  private:
   void report_formatted(Finding kind, const Place& place, fmt::string_view format, fmt::format_args args);
@@ -77,6 +78,7 @@ class Context {
   Diagnostics& diagnostics_;
   bool lacks_scene_file_ = false;
   std::map<std::filesystem::path, std::shared_ptr<const Image>> images_;
+  std::set<std::filesystem::path> files_found_;
 };
 
 }  // namespace motu::pbrt

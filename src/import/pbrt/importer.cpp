@@ -29,7 +29,8 @@ class Importer {
     }
     finish();
     SceneSettings settings = options_.settings();
-    settings.images = context_.images_read();
+    settings.inputs.assign(reader_.file_names().begin(), reader_.file_names().end());
+    settings.inputs.insert(settings.inputs.end(), context_.files_found().begin(), context_.files_found().end());
     return settings;
   }
 

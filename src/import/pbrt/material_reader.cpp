@@ -135,7 +135,7 @@ struct MaterialReader {
     return CoatedDiffuseMaterial{albedo("reflectance", 0.5f), v4_roughness(), index("eta"), amount("thickness", 0.01f)};
   }
 
-  Material matte() { return DiffuseMaterial{color("Kd", 0.5f), number("sigma", 0)}; }
+  Material matte() { return DiffuseMaterial{albedo("Kd", 0.5f), number("sigma", 0)}; }
 
   std::optional<Material> supported(std::string_view kind) {
     if (kind == "matte") return matte();

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "shading/camera/camera_setup.h"
+
 namespace motu::pbrt {
 namespace {
 
@@ -179,6 +181,7 @@ void Options::read_filter() {
   }
   filter.radius = {p.positive("xradius", p.positive("xwidth", radius)),
                    p.positive("yradius", p.positive("ywidth", radius))};
+  at(p.place, [&] { return FilterStore(filter); });
   context_.report_unused(p, "PixelFilter", filter_.kind);
 }
 

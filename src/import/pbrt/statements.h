@@ -87,6 +87,8 @@ class StatementReader {
 
   /// The next statement, which the caller may change until the next call; null after the last.
   Statement* next();
+  /// Of all files opened so far.
+  const std::unordered_set<std::string>& file_names() const { return file_names_; }
 
  private:
   struct OpenFile {

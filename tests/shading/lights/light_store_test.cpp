@@ -166,7 +166,8 @@ TEST(LightTree, DoesNotDependOnTheThreadCount) {
     return tbb::task_arena(threads).execute([&] { return lamps.finish().tree.nodes; });
   };
   Lamps one, two;
-  EXPECT_EQ(std::memcmp(build(one, 1), build(two, 2), 20'000 * sizeof(LightNode)), 0);
+  const auto bytes = [](const LightNode* nodes) { return std::as_bytes(std::span(nodes, 20'000)); };
+  EXPECT_TRUE(std::ranges::equal(bytes(build(one, 1)), bytes(build(two, 2))));
 }
 
 }  // namespace
