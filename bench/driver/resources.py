@@ -11,7 +11,7 @@ def measure_scaling(options: Options, report: Report) -> None:
     scene = export(options, sources[0])
     camera, target = (options.cameras or scene.cameras)[0], options.targets[0]
     progress(f"{scene.name}/{camera}: rendering on one thread and on two")
-    flags = {"camera": scene.camera_file(camera), "target": target, "spp": 2 * options.spp}
+    flags = {"camera": scene.camera_file(camera), "target": target, "spp": 8 * options.spp}
     seconds: dict[int, list[float]] = {1: [], 2: []}
     for _ in range(options.repeats):
         for threads, times in seconds.items():

@@ -168,7 +168,7 @@ class Wavefront final : public PathTracer {
     const int packs = (count + lane_count - 1) / lane_count;
     for (int i = 0; i < count; ++i) {
       const Hit& later = hits_[order_[first + i + ahead]];
-      for (int line = 0; line < 3; ++line) __builtin_prefetch(later.leaf + line * line_bytes);
+      for (int line = 0; line < 3 && later.leaf; ++line) __builtin_prefetch(later.leaf + line * line_bytes);
       __builtin_prefetch(later.path[0]);
       __builtin_prefetch(&hits_[order_[first + i + 2 * ahead]]);
       transpose_hit(order_[first + i], needs_uvs(shader), hit_lanes_[i / lane_count], i % lane_count);

@@ -129,6 +129,7 @@ void store_active(T* to, Lanes<T> v, Mask active) {
 /// `table[index]` in active lanes, and zero in the others, which read nothing.
 template <class T>
 Lanes<T> gather(const T* table, Int index, Mask active) {
+  if constexpr (MOTU_LANES == 4) index = select(active, index, 0);  // Highway's emulation wants every index valid.
   return hn::MaskedGatherIndex(active.of<T>(), Tag<T>(), table, index.raw);
 }
 

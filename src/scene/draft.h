@@ -76,9 +76,10 @@ struct DraftObject {
   std::vector<DraftPlacement> spheres;
   std::deque<DraftPlacement> instances;
 
-  Bounds bounds;          ///< Loose.
-  Vec3d anchor{0, 0, 0};  ///< The origin of its stored coordinates.
-  double uses = 0;        ///< How many times the world shows it.
+  Bounds bounds;                ///< Loose.
+  Vec3d anchor{0, 0, 0};        ///< The origin of its stored coordinates.
+  double uses = 0;              ///< How many times the world shows it.
+  std::size_t spare_quads = 0;  ///< For `QuadLeaves`.
   PackedObject packed;
 };
 

@@ -15,10 +15,18 @@ namespace {
 
 constexpr std::uint64_t words_per_line = line_bytes / 4;
 
-/// How many extra leaf places an object's slivers may take. Memory spent on an object is shared by all its uses.
-std::size_t spare_quads(const DraftObject& object) {
-  const double share = std::min(0.05 * object.uses, 2.);
-  return static_cast<std::size_t>(share * static_cast<double>(object.geometry.quads.size()));
+/// Sets how many extra leaf places each object's slivers may take. Memory spent on an object is shared by all its
+/// uses, so those shown most get most; but a large scene cannot afford much.
+void allow_cuts(Drafts& drafts, std::span<const std::uint32_t> objects) {
+  const auto quads = [&](std::uint32_t id) { return static_cast<double>(drafts[id].geometry.quads.size()); };
+  const auto wanted = [&](std::uint32_t id) { return std::min(0.05 * drafts[id].uses, 2.) * quads(id); };
+  double affordable = 4e6, all_wanted = 0;
+  for (const std::uint32_t id : objects) {
+    affordable += 0.05 * quads(id);
+    all_wanted += wanted(id);
+  }
+  const double share = std::min(affordable / all_wanted, 1.);
+  for (const std::uint32_t id : objects) drafts[id].spare_quads = static_cast<std::size_t>(share * wanted(id));
 }
 
 /// One object, laid out but not yet written: header, tree, shapes, face ids, and the leaves' other attributes.
@@ -26,7 +34,7 @@ class ObjectPlan {
  public:
   ObjectPlan(const Drafts& drafts, const DraftObject& object, const std::byte* block)
       : object_(object),
-        quads_(object.geometry, spare_quads(object)),
+        quads_(object.geometry, object.spare_quads),
         instances_(drafts, object, block, items_),
         tree_(all_items()),
         first_shape_(tree_.lines() * words_per_line),
@@ -134,6 +142,7 @@ void pack_batch(Drafts& drafts, std::span<const std::uint32_t> batch, Block& blo
 
 void pack_objects(Drafts& drafts, std::span<const std::uint32_t> order, Block& block, SceneSummary::Bytes& bytes) {
   constexpr std::size_t batch_primitives = 4 << 20;  // Bounds the scratch memory.
+  allow_cuts(drafts, order);
   std::vector<int> heights(drafts.size());
   std::array<std::vector<std::uint32_t>, max_levels> by_height;
   for (const std::uint32_t id : order) {

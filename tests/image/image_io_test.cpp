@@ -41,7 +41,7 @@ std::vector<float> values(const Image& image) {
 
 std::vector<int> codes(const Image& image) {
   std::vector<int> all(image.texels.size());
-  std::ranges::transform(image.texels, all.begin(), std::to_integer<int>);
+  std::ranges::transform(image.texels, all.begin(), [](std::byte code) { return static_cast<int>(code); });
   return all;
 }
 
