@@ -6,7 +6,12 @@
 
 #include <cmath>
 #include <cstring>
+#include <optional>
 #include <sstream>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 #include "motu/error.h"
 #include "support/scratch_folder.h"
@@ -125,6 +130,11 @@ TEST_F(ImageFiles, ThatAreCutShortAreRefused) {
     EXPECT_EQ(read_image(path(name)).height, 48);
     for (const std::size_t size : {std::size_t{0}, std::size_t{10}, whole.size() / 2, whole.size() * 9 / 10}) {
       SCOPED_TRACE(size);
+#ifdef __SANITIZE_ADDRESS__
+      // libpng leaves by longjmp, past a string of OpenImageIO's that holds the message.
+      std::optional<__lsan::ScopedDisabler> known_leak;
+      if (name == "a.png") known_leak.emplace();
+#endif
       expect_refused(folder.write(name, whole.substr(0, size)));
     }
   }
