@@ -1,5 +1,7 @@
 """How motu uses threads and memory."""
 
+from statistics import median
+
 from .renderers import render_with_motu
 from .report import Goal, Report, Row
 from .workspace import Options, export, progress
@@ -11,16 +13,18 @@ def measure_scaling(options: Options, report: Report) -> None:
     scene = export(options, sources[0])
     camera, target = (options.cameras or scene.cameras)[0], options.targets[0]
     progress(f"{scene.name}/{camera}: rendering on one thread and on two")
-    flags = {"camera": scene.camera_file(camera), "target": target, "spp": 8 * options.spp}
+    flags = {"camera": scene.camera_file(camera), "target": target, "spp": 4 * options.spp}
     seconds: dict[int, list[float]] = {1: [], 2: []}
-    for _ in range(options.repeats):
+    for _ in range(3 * options.repeats):
         for threads, times in seconds.items():
             stats = render_with_motu(options, scene, options.work_file("trial.pfm"), threads=threads, **flags)
             times.append(stats["render_seconds"])
-    one, two = min(seconds[1]), min(seconds[2])
-    row = {"view": f"{scene.name}/{camera}", "target": target, "one_thread_s": one, "two_threads_s": two}
-    report.add_table("scaling", "Two threads against one", [row | {"ratio": one / two}])
-    report.goals.append(Goal("two threads against one", one / two, 1.9))
+    # The best times would not do: a shared host leaves one core alone more often than both.
+    ratios = [one / two for one, two in zip(seconds[1], seconds[2], strict=True)]
+    row: Row = {"view": f"{scene.name}/{camera}", "target": target, "pairs": len(ratios)}
+    row |= {"least": min(ratios), "median": median(ratios), "most": max(ratios)}
+    report.add_table("scaling", "Two threads against one", [row])
+    report.goals.append(Goal("two threads against one, median", median(ratios), 1.9))
 
 
 def measure_bytes(options: Options, report: Report) -> None:
