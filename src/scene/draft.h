@@ -6,36 +6,12 @@
 
 #include "bvh/box.h"
 #include "bvh/quad_mesh.h"
-#include "motu/transform.h"
+#include "math/bounds.h"
 
 namespace motu {
 
 /// Geometry beyond this, in any object's coordinates, is left out: products of coordinates must fit in a float.
 constexpr double max_coordinate = 1e12;
-
-struct Bounds {
-  Vec3d lower{1e300, 1e300, 1e300}, upper{-1e300, -1e300, -1e300};
-
-  bool empty() const { return lower.x > upper.x; }
-  void grow(const Bounds& other) {
-    for (int axis = 0; axis < 3; ++axis) {
-      lower[axis] = std::min(lower[axis], other.lower[axis]);
-      upper[axis] = std::max(upper[axis], other.upper[axis]);
-    }
-  }
-  Vec3d centre() const { return (lower + upper) * 0.5; }
-  double size() const { return std::max({upper.x - lower.x, upper.y - lower.y, upper.z - lower.z}); }
-  /// The box about this one's image.
-  Bounds under(const Transform& transform) const {
-    const Vec3d half = (upper - lower) * 0.5, middle = transform.point(centre());
-    const auto& [x, y, z] = transform.linear;
-    Vec3d reach{};
-    for (int axis = 0; axis < 3; ++axis) {
-      reach[axis] = std::abs(x[axis]) * half.x + std::abs(y[axis]) * half.y + std::abs(z[axis]) * half.z;
-    }
-    return {middle - reach, middle + reach};
-  }
-};
 
 /// False for NaN too.
 inline bool in_range(const Vec3d& p) {

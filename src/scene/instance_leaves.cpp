@@ -2,7 +2,6 @@
 
 #include <tbb/parallel_for.h>
 
-#include <numeric>
 #include <optional>
 #include <queue>
 #include <unordered_map>

@@ -99,7 +99,7 @@ class Welder {
         to_.positions.push_back(vertex.position);
         if (has_normals) to_.normals.push_back(vertex.normal);
         if (has_uvs_) to_.uvs.push_back(vertex.uv);
-        bounds_.grow({placed, placed});
+        bounds_.grow(Bounds::at(placed));
         return entry;
       }
       const Vertex known{to_.positions[entry], has_normals ? to_.normals[entry] : 0,

@@ -37,12 +37,12 @@ int emission_flags(const EmitterRecord& emitter, bool reversed, bool hittable) {
 LightCluster bounds_of(const LightTable& table, const LocalLightRecord& light) {
   const Vec3d position = light.coarse.as<double>() + light.fine.as<double>();
   const Vec3d color = table.emitters[light.emitter].radiance.as<double>();
-  LightCluster bounds{LightBox::at(position), {{-1, -1, -1}, {1, 1, 1}}, (color.x + color.y + color.z) / 3};
+  LightCluster bounds{Bounds::at(position), {{-1, -1, -1}, {1, 1, 1}}, (color.x + color.y + color.z) / 3};
   if (light.flags & Flag::triangle) {
     const TriangleLightRecord& triangle = table.triangles[light.shape];
     for (const Vec3f& edge : {triangle.edge1, triangle.edge2})
-      bounds.positions.grow(LightBox::at(position + edge.as<double>()));
-    if (!(light.flags & Flag::emits_back)) bounds.normals = LightBox::at(triangle.normal.as<double>());
+      bounds.positions.grow(Bounds::at(position + edge.as<double>()));
+    if (!(light.flags & Flag::emits_back)) bounds.normals = Bounds::at(triangle.normal.as<double>());
     bounds.power *= triangle.area;
   } else if (light.flags & Flag::sphere) {
     const SphereLightRecord& sphere = table.spheres[light.shape];

@@ -1,11 +1,11 @@
 #include "shading/lights/light_tree_builder.h"
 
-#include <tbb/parallel_invoke.h>
-
 #include <array>
 #include <bit>
 #include <cmath>
 #include <span>
+
+#include "bvh/split.h"
 
 namespace motu {
 namespace {
@@ -16,7 +16,7 @@ std::uint32_t high_half_above(double value) {
   return (std::bit_cast<std::uint32_t>(normal) >> 16) + 1;
 }
 
-std::uint32_t pack_normals(const LightBox& normals) {
+std::uint32_t pack_normals(const Bounds& normals) {
   const Vec3d exact = normals.centre() * 127.0, axis{std::round(exact.x), std::round(exact.y), std::round(exact.z)};
   const double radius = std::ceil(127 * length(normals.half()) + length(axis - exact));
   if (radius >= 127) return 127;  // The unit ball holds every normal.
@@ -25,7 +25,7 @@ std::uint32_t pack_normals(const LightBox& normals) {
 }
 
 LightNode pack_node(const LightCluster& cluster, double total_power, std::int32_t child, std::int32_t parent) {
-  const LightBox& box = cluster.positions;
+  const Bounds& box = cluster.positions;
   const Vec3f centre = box.centre().as<float>();
   const auto half = [&](int axis) {
     return high_half_above(std::max(box.upper[axis] - centre[axis], centre[axis] - box.lower[axis]));
@@ -49,8 +49,8 @@ double cost(const LightCluster& cluster) {
 /// Reorders two or more leaves, and returns how many go to the first child.
 std::size_t split(std::span<LightLeaf> leaves, int depth) {
   constexpr int bin_count = 12, max_uneven_depth = 48;
-  LightBox centres;
-  for (const LightLeaf& leaf : leaves) centres.grow(LightBox::at(leaf.bounds.positions.centre()));
+  Bounds centres;
+  for (const LightLeaf& leaf : leaves) centres.grow(Bounds::at(leaf.bounds.positions.centre()));
   const Vec3d half = centres.half();
   const int axis = half.x >= std::max(half.y, half.z) ? 0 : half.y >= half.z ? 1 : 2;
   if (leaves.size() == 2 || half[axis] == 0 || depth > max_uneven_depth) return leaves.size() / 2;
@@ -91,12 +91,7 @@ struct Builder {
     const auto second = [&] {
       other = build(leaves.subspan(count), child + 1, node, child + 2 * static_cast<int>(count), depth + 1);
     };
-    if (leaves.size() > 4096) {
-      tbb::parallel_invoke(first, second);
-    } else {
-      first();
-      second();
-    }
+    both(leaves.size(), first, second);
     cluster.grow(other);
     nodes[node] = pack_node(cluster, total_power, child, parent);
     return cluster;
@@ -128,7 +123,7 @@ std::vector<std::int32_t> cut_roots(std::vector<LightNode>& nodes) {
 LightTree build_light_tree(std::vector<LightLeaf> leaves) {
   if (leaves.empty()) return {};
   double total_power = 0;
-  LightBox all;
+  Bounds all;
   for (const LightLeaf& leaf : leaves) {
     total_power += leaf.bounds.power;
     all.grow(leaf.bounds.positions);
@@ -136,7 +131,7 @@ LightTree build_light_tree(std::vector<LightLeaf> leaves) {
   LightTree tree;
   if (length(all.centre()) > 4 * length(all.half())) tree.anchor = all.centre().as<float>();
   for (LightLeaf& leaf : leaves) {
-    LightBox& box = leaf.bounds.positions;
+    Bounds& box = leaf.bounds.positions;
     box = {box.lower - tree.anchor.as<double>(), box.upper - tree.anchor.as<double>()};
   }
   tree.nodes.resize(2 * leaves.size());  // Node 1 is unused, so that siblings start at even indices.

@@ -1,30 +1,16 @@
 #pragma once
-#include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <vector>
 
+#include "math/bounds.h"
 #include "packed/light_records.h"
 
 namespace motu {
 
-struct LightBox {
-  static constexpr double far = std::numeric_limits<double>::infinity();
-  Vec3d lower{far, far, far}, upper{-far, -far, -far};
-
-  static LightBox at(const Vec3d& point) { return {point, point}; }
-  void grow(const LightBox& other) {
-    lower = {std::min(lower.x, other.lower.x), std::min(lower.y, other.lower.y), std::min(lower.z, other.lower.z)};
-    upper = {std::max(upper.x, other.upper.x), std::max(upper.y, other.upper.y), std::max(upper.z, other.upper.z)};
-  }
-  Vec3d centre() const { return (lower + upper) * 0.5; }
-  Vec3d half() const { return (upper - lower) * 0.5; }
-};
-
 /// Bounds one light or several.
 struct LightCluster {
-  LightBox positions;
-  LightBox normals;  ///< The unit normals of all emitting sides.
+  Bounds positions;
+  Bounds normals;    ///< The unit normals of all emitting sides.
   double power = 0;  ///< The sum of the lights' peak intensities.
 
   void grow(const LightCluster& other) {
