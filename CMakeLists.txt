@@ -23,13 +23,15 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 find_package(hwy REQUIRED)
+set(MOTU_TBB_HEADERS "" CACHE PATH "The TBB headers that USD was built with; see cmake/tbb-headers.yml")
+include_directories(BEFORE SYSTEM ${MOTU_TBB_HEADERS})
 
 include(cmake/folders.cmake)
 include(cmake/targets.cmake)
 
 # Each folder includes only those before it; tests/layers_test.cpp reads the order from this list.
-set(MOTU_FOLDERS base lanes math packed bvh texture shading kernels scene edit render demo image progressive refine import load
-                 edit_file viewer cli)
+set(MOTU_FOLDERS base lanes math packed bvh texture shading kernels scene edit render demo image checkpoint progressive refine
+                 import usd load edit_file cluster viewer cli)
 foreach(folder IN LISTS MOTU_FOLDERS)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt) # Some have only headers.
     add_subdirectory(src/${folder})

@@ -17,13 +17,17 @@ dependencies:
   - libopensubdiv=3.6
   - libuv=1.52
   - openimagedenoise=2.5
+  - openmpi=5.0
   # Images and colour. Keep the "lib" prefixes: the plain names are older series.
   - libopenimageio=3.1
   - libopencolorio=2.5
   - openexr=3.4
   - libpng=1.6
   - libtiff=4.7
-  # Scene input.
+  # Scene input. This build of USD is the one without Qt.
+  - openusd=25.05=py311*_0
+  - libgl-devel=1.7
+  - libopengl-devel=1.7
   - fast_float=8.1
   - libdeflate=1.25
   - xxhash=0.8

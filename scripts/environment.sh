@@ -36,6 +36,7 @@ build() {
 has_browser() { type -P chromium chromedriver >/dev/null; }
 
 create_environment "$MOTU_ROOT/.env" "$MOTU_ROOT/environment.yml"
+create_environment "$MOTU_ROOT/.env/tbb-headers" "$MOTU_ROOT/cmake/tbb-headers.yml"
 export PATH="$MOTU_ROOT/.env/bin:$PATH"
 # Flags from another activated environment would bring its headers and -march.
 unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
