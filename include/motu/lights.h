@@ -5,15 +5,35 @@
 #include <variant>
 
 #include "motu/image.h"
+#include "motu/textures.h"
 #include "motu/transform.h"
 #include "motu/visibility.h"
 
 namespace motu {
 
+/// Scales a lamp's light by the direction in which it leaves, as UsdLux's ShapingAPI does.
+struct Shaping {
+  /// Into the space of the lamp's parent. The beam is along +z; a stretch bears only on the profile.
+  Matrix3<float> parent_from_beam;
+  float cone_degrees = 180;  ///< No light leaves further from the axis.
+  float softness = 0;        ///< From 0 to 1: the outer share of that angle, over which it fades by a smoothstep.
+  /// Blends from `focus_tint` to white by the cosine at the emitting surface, to this power. A point has no surface.
+  float focus = 0;
+  Rgb focus_tint{0, 0, 0};
+  /// A factor for each direction: u is the turn from +x towards +y, and v the angle from +z over 180 degrees.
+  TextureId profile = TextureId::none;
+
+  bool changes_light() const {
+    return cone_degrees != 180 || softness != 0 || focus != 0 || profile != TextureId::none;
+  }
+  friend bool operator==(const Shaping&, const Shaping&) = default;
+};
+
 struct PointLight {
   Vec3d position{0, 0, 0};
   Rgb intensity{1, 1, 1};
   LightControls controls;
+  Shaping shaping;
 };
 
 /// A point that shines along the light's own +z.
@@ -33,6 +53,7 @@ struct DistantLight {
   Vec3d towards_light{0, 1, 0};  ///< Any length but zero.
   Rgb irradiance{1, 1, 1};       ///< On a surface that faces the light.
   LightControls controls;
+  float angle_degrees = 0;  ///< The width of its disk, up to 360. With any, it has soft shadows and rays can see it.
 };
 
 /// Light from infinitely far away: `scale`, times the map if there is one.

@@ -19,6 +19,8 @@ struct Emission {
   bool two_sided = false;
   TextureId texture = TextureId::none;  ///< Multiplies `radiance`.
   LightControls controls;
+  Shaping shaping;
+  bool ghost = false;  ///< Bounce rays take its light and go straight on, as if the shape had no material.
 };
 
 /// Moves a mesh's vertices along their normals by `height * scale + offset`, in the mesh's own units.

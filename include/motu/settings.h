@@ -14,10 +14,10 @@
 
 namespace motu {
 
-/// A thin-lens perspective camera. In its own space it looks along +z, with +x to the picture's right and +y up.
+/// A thin-lens camera. In its own space it looks along +z, with +x to the picture's right and +y up.
 struct Camera {
   enum class FovAxis : std::uint8_t { shorter, horizontal };
-  /// In units of tan(fov / 2), on the plane z = 1.
+  /// In units of tan(fov / 2), on the plane z = 1; or in units of `orthographic`.
   struct Window {
     double left, right, bottom, top;
     friend bool operator==(const Window&, const Window&) = default;
@@ -32,6 +32,12 @@ struct Camera {
   std::vector<Transform> later_keys;  ///< Of a moving camera; `world_from_camera` is the first.
   /// In scene time. The shutter may be open before 0 or after 1, when everything stands at its first or last key.
   double shutter_open = 0, shutter_close = 1;
+  /// With this the rays are parallel, and it is half the picture's size along `fov_axis`, in place of the field of
+  /// view.
+  std::optional<double> orthographic;
+  /// Camera rays see only what has its z between these. An orthographic camera's may be negative.
+  double near_clip = 0, far_clip = std::numeric_limits<double>::infinity();
+  float exposure_scale = 1;  ///< Multiplies `RenderSettings::film_scale`.
 
   friend bool operator==(const Camera&, const Camera&) = default;
 };
@@ -95,9 +101,20 @@ struct RenderSettings {
   std::set<Aov> layers;
   std::optional<Show> show;
   bool for_denoising = false;  ///< Fills `RenderResult::denoiser_input`, unless a layer is shown.
+  /// The pixels that there are, if they reach past 0,0,`width`,`height`. It holds that box, and any crop.
+  std::optional<PixelBox> overscan;
+  float pixel_aspect = 1;  ///< Width over height, for the files' headers. The camera's window must allow for it.
 
-  PixelBox window() const { return crop.value_or(PixelBox{0, 0, width, height}); }
+  PixelBox frame() const { return overscan.value_or(PixelBox{0, 0, width, height}); }
+  PixelBox window() const { return crop.value_or(frame()); }
+  float brightness() const { return film_scale * camera.exposure_scale; }
   friend bool operator==(const RenderSettings&, const RenderSettings&) = default;
+};
+
+/// A picture that a scene asks for.
+struct Product {
+  std::string name, file;
+  RenderSettings render;  ///< With its own layers.
 };
 
 /// What a scene file says besides its contents.
@@ -106,6 +123,7 @@ struct SceneSettings {
   std::vector<Camera> cameras;                ///< Every camera, the default one included.
   std::string output;                         ///< The picture's file name, or empty.
   std::vector<std::filesystem::path> inputs;  ///< Every file that was read.
+  std::vector<Product> products;              ///< If there are any, they stand in for `output`.
 };
 
 }  // namespace motu

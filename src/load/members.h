@@ -34,21 +34,29 @@ auto members_of(Is<PtexTexture> auto& texture) {
 }
 
 auto members_of(Is<Camera> auto& camera) {
-  auto& [name, world_from_camera, fov, fov_axis, window, lens_radius, focus, later_keys, open, close] = camera;
-  return std::tie(name, world_from_camera, fov, fov_axis, window, lens_radius, focus, later_keys, open, close);
+  auto& [name, world_from_camera, fov, fov_axis, window, lens_radius, focus, later_keys, open, close, orthographic,
+         near_clip, far_clip, exposure_scale] = camera;
+  return std::tie(name, world_from_camera, fov, fov_axis, window, lens_radius, focus, later_keys, open, close,
+                  orthographic, near_clip, far_clip, exposure_scale);
 }
 
 auto members_of(Is<RenderSettings> auto& settings) {
   auto& [width, height, crop, camera, filter, samples, time_limit, max_depth, integrator, light_selection, seed, clamp,
-         film_scale, transparent, target, grey, texture_memory, despite_damage, layers, show, for_denoising] = settings;
+         film_scale, transparent, target, grey, texture_memory, despite_damage, layers, show, for_denoising, overscan,
+         pixel_aspect] = settings;
   return std::tie(width, height, crop, camera, filter, samples, time_limit, max_depth, integrator, light_selection,
                   seed, clamp, film_scale, transparent, target, grey, texture_memory, despite_damage, layers, show,
-                  for_denoising);
+                  for_denoising, overscan, pixel_aspect);
+}
+
+auto members_of(Is<Product> auto& product) {
+  auto& [name, file, render] = product;
+  return std::tie(name, file, render);
 }
 
 auto members_of(Is<SceneSettings> auto& settings) {
-  auto& [render, cameras, output, inputs] = settings;
-  return std::tie(render, cameras, output, inputs);
+  auto& [render, cameras, output, inputs, products] = settings;
+  return std::tie(render, cameras, output, inputs, products);
 }
 
 auto members_of(Is<PbrtWorld> auto& world) {

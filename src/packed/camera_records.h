@@ -17,13 +17,17 @@ struct CameraRecord {
   Vec3f coarse, fine;                ///< The centre of the lens is their sum.
   Matrix3<float> world_from_camera;  ///< Its overall scale is moved into the two lengths below.
   Vec3f axis;                        ///< Unit length, square to the picture's plane.
-  Vec2f top_left, pixel_step;        ///< On the camera's plane z = 1.
+  Vec2f top_left, pixel_step;        ///< On the camera's plane z = 1, or on any if it is orthographic.
   float lens_radius, focus_distance;
   float pixel_angle;  ///< Radians across one pixel on the optical axis.
 
   float shutter_open, shutter_close;  ///< In scene time, but not clamped.
   const CameraSegment* segments;      ///< Evenly spaced over scene time.
   int segment_count;                  ///< 0 if the camera stands still while the shutter is open.
+
+  bool orthographic;
+  float pixel_width;            ///< Of an orthographic camera, whose `pixel_angle` is 0.
+  float near_clip, clip_depth;  ///< Rays start at this z, and end that much further; infinite if they never do.
 };
 
 /// A separable, even pixel filter.

@@ -10,12 +10,22 @@ namespace motu {
 enum class LightGroup : std::uint8_t { distant, environment, local };
 constexpr int light_group_count = 3;
 
-/// A light's `Visibility`, as bits.
-enum LightRule : std::uint8_t { shows_to_camera = 1, shows_in_mirrors = 2, casts_shadows = 4 };
+/// A light's `Visibility` and more, as bits.
+enum LightRule : std::uint8_t {
+  shows_to_camera = 1,
+  shows_in_mirrors = 2,
+  casts_shadows = 4,
+  /// Whatever stops a bounce ray shades it fully. Otherwise it is left to light samples, once a path has scattered.
+  has_true_shadows = 8,
+  is_ghost = 16,   ///< Of an emitter.
+  is_shaped = 32,  ///< Likewise.
+};
 
-constexpr std::int32_t rules_of(const Visibility& visibility) {
+constexpr std::int32_t rules_of(const LightControls& controls) {
+  const Visibility& visibility = controls.visibility;
   return (visibility.camera ? shows_to_camera : 0) | (visibility.bounce ? shows_in_mirrors : 0) |
-         (visibility.shadow ? casts_shadows : 0);
+         (visibility.shadow ? casts_shadows : 0) |
+         (visibility.shadow && controls.shadows == Shadows{} ? has_true_shadows : 0);
 }
 
 struct DistantLightRecord {
@@ -23,6 +33,19 @@ struct DistantLightRecord {
   Rgb irradiance;
   std::int32_t rules;
   LightChannels channels;
+  float versine;  ///< 1 - cosine, of half its width. 0 if its light is parallel.
+  float reach;    ///< The sine of that angle, or 2 past a right angle: how far below a horizon its centre may sink.
+  Rgb radiance;   ///< If it has a width.
+  Shadows shadows;
+};
+
+/// A `Shaping`, in the space of its emitter's object.
+struct ShapingRecord {
+  Matrix3<float> beam_from_parent;
+  Vec3f axis;  ///< Unit length.
+  float cone_degrees, softness, focus;
+  Rgb focus_tint;
+  std::int32_t profile;  ///< -1 for none.
 };
 
 /// What all the triangles of one emitting shape share.
@@ -174,6 +197,7 @@ struct SkyRecord {
   Rgb scale;
   std::int32_t rules;
   LightChannels channels;
+  Shadows shadows;
   std::int32_t width, height;  ///< 0 if it has no map.
   bool equal_area;             ///< Otherwise lat-long.
   /// A texel is one word: the square roots of red, green and blue in 11, 11 and 10 bits, red highest.
@@ -204,6 +228,8 @@ struct LightTable {
   const DistantLightRecord* distant;
   std::int32_t distant_count;
   const EmitterRecord* emitters;
+  const ShapingRecord* shapings;  ///< One for each emitter, if `has_shaping`.
+  const Shadows* shadows;         ///< One for each emitter, if `has_styled_emitters`.
   const LocalLightRecord* local;
   const FlatLightRecord* flats;
   const TriangleKeyRecord* triangle_keys;
@@ -224,10 +250,17 @@ struct LightTable {
   bool has_motion;    ///< Some light moves or deforms.
   bool has_textures;  ///< Some emitter's radiance has a texture.
   bool by_power;      ///< Chooses local lights by their power alone, and not with the tree.
+  bool has_shaping, has_ghosts;
+  bool has_wide_suns;        ///< Some distant light has a disk, which rays can find.
+  bool has_styled_shadows;   ///< Some light has other than the default `Shadows`.
+  bool has_styled_emitters;  ///< Some local one has.
+  bool has_shadow_linking;
 
   void note_controls(const LightControls& controls) {
     has_linking |= controls.channels != default_channels;
     has_controls |= controls.visibility != Visibility{};
+    has_styled_shadows |= controls.shadows != Shadows{};
+    has_shadow_linking |= controls.shadows.not_cast_by != 0;
   }
 };
 

@@ -25,7 +25,7 @@ Film::Film(const RenderSettings& settings) {
 void Film::reset(const RenderSettings& settings) {
   window_ = settings.window();
   clamp_ = settings.clamp;
-  scale_ = settings.film_scale;
+  scale_ = settings.brightness();
   dropped_samples_ = 0;
   const bool has_negative_lobes =
       settings.filter.kind == Filter::Kind::mitchell || settings.filter.kind == Filter::Kind::sinc;

@@ -191,7 +191,7 @@ void set_look(const EnvironmentLight& light, SkyRecord& map) {
   map.world_from_map = orientation.forward.as<float>();
   map.map_from_world = orientation.inverse.as<float>();
   map.scale = map.compact ? light.scale / (compact_levels * compact_levels) : light.scale;
-  map.rules = rules_of(light.controls.visibility);
+  map.rules = rules_of(light.controls);
   map.channels = light.controls.channels;
 }
 
@@ -252,7 +252,7 @@ void EnvironmentStore::add_constant(const SkyRecord& sky) {
 }
 
 void EnvironmentStore::add(const EnvironmentLight& light) {
-  const std::int32_t rules = rules_of(light.controls.visibility);
+  const std::int32_t rules = rules_of(light.controls);
   if (!light.map) {
     add_constant({.scale = light.scale, .rules = rules, .channels = light.controls.channels});
     return;

@@ -119,8 +119,7 @@ void LightStore::add_kind(const DistantLight& light) {
   const Vec3d& d = light.towards_light;
   if (!std::isnormal(length(d)))
     throw Error("a distant light's direction is [{} {} {}]; expected a finite one that is not zero", d.x, d.y, d.z);
-  distant_.push_back(
-      {normalize(d).as<float>(), light.irradiance, rules_of(light.controls.visibility), light.controls.channels});
+  distant_.push_back({normalize(d).as<float>(), light.irradiance, rules_of(light.controls), light.controls.channels});
 }
 
 void LightStore::add_kind(const EnvironmentLight& light) {
@@ -132,7 +131,7 @@ void LightStore::add_kind(const EnvironmentLight& light) {
 std::int32_t LightStore::add_emitter(const Emission& emission) {
   check_color("an area", "radiance", emission.radiance);
   emitters_.push_back({.radiance = emission.radiance,
-                       .rules = rules_of(emission.controls.visibility),
+                       .rules = rules_of(emission.controls),
                        .channels = emission.controls.channels,
                        .two_sided = emission.two_sided,
                        .hittable = true,
@@ -168,7 +167,7 @@ int LightStore::shape_flags(std::int32_t emitter, bool reversed) const {
 void LightStore::set_emitter(std::int32_t emitter, std::int32_t first_light, const Emission& emission, bool hittable) {
   EmitterRecord& record = emitters_.at(emitter);
   record.radiance = emission.radiance;
-  record.rules = rules_of(emission.controls.visibility);
+  record.rules = rules_of(emission.controls);
   record.channels = emission.controls.channels;
   record.two_sided = emission.two_sided;
   record.hittable = hittable;
