@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "motu/demo.h"
@@ -13,6 +14,7 @@
 #include "motu/refine.h"
 #include "motu/scene.h"
 #include "motu/scene_cache.h"
+#include "motu/scene_identity.h"
 #include "motu/selection.h"
 #include "motu/settings.h"
 
@@ -42,7 +44,7 @@ class SceneSource {
 };
 
 struct LoadProgress {
-  enum class Stage : std::uint8_t { opening, reading, building };
+  enum class Stage : std::uint8_t { opening, reading, building, identifying };
 
   Stage stage = Stage::opening;
   InputLog::Progress bytes;  ///< Both 0 for the demo.
@@ -53,6 +55,9 @@ struct LoadOptions {
   Selection selection;
   bool use_cache = true;
   std::optional<CacheOptions> cache;  ///< With none, `CacheOptions::from_environment()`.
+  /// Fills `LoadedScene::identity`. That reads each of the scene's files, textures too, but the cache remembers their
+  /// digests: from then on a file costs one `stat` until it changes.
+  bool identify = false;
 
   /// Called before a scene's files are imported, with the settings that are known by then, so that it can throw before
   /// a mistake has cost the import.
@@ -92,6 +97,7 @@ struct LoadedScene {
   SceneSettings settings;
   Diagnostics findings;  ///< The same on a hit as on a miss. Look here before trusting the picture.
   CacheUse cache = CacheUse::off;
+  std::optional<SceneIdentity> identity;  ///< If `LoadOptions::identify` asked for it, and there is a scene.
   std::unique_ptr<CacheWriting> writing;  ///< Null unless this was a miss, and slow.
 };
 
@@ -99,5 +105,8 @@ struct LoadedScene {
 /// packs it on all threads. Both ways render to the same bits. Throws `Error` on bad input; trouble with the cache
 /// costs only time.
 LoadedScene load_scene(const SceneSource& source, const LoadOptions& options = {});
+
+/// Makes `identity` that of the scene with some edits: their `text`, and the `files` that they name.
+void add_edits(std::string_view text, std::span<const std::filesystem::path> files, SceneIdentity& identity);
 
 }  // namespace motu

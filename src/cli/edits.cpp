@@ -19,6 +19,9 @@ void apply_edits(const EditList& edits, LoadedScene& loaded) {
   const EditSession session(*loaded.scene, edits);
   session.report_problems(loaded.findings);
   loaded.scene = session.scene();
+  if (!loaded.identity) return;
+  const std::vector<std::filesystem::path> inputs = edits.inputs();
+  add_edits(edits.text(), std::span(inputs).subspan(1), *loaded.identity);  // The first is the edit file.
 }
 
 }  // namespace motu::cli

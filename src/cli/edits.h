@@ -14,7 +14,7 @@ EditList read_edits(const std::optional<std::filesystem::path>& file);
 /// With the edits' cameras, and their files among the inputs.
 SceneSettings with_edits(const SceneSettings& own, const EditList& edits);
 
-/// Edits the scene, if there is one. Entries that do not fit it join its findings.
+/// Edits the scene and its identity, if it has them. Entries that do not fit it join its findings.
 void apply_edits(const EditList& edits, LoadedScene& loaded);
 
 }  // namespace motu::cli

@@ -15,6 +15,8 @@ std::string loading_text(const LoadProgress& progress, double seconds) {
   if (progress.stage == LoadProgress::Stage::opening) return "loading, " + so_far;
   if (progress.stage == LoadProgress::Stage::building) return "loading, " + so_far + ": building";
   const auto done = static_cast<double>(progress.bytes.done), known = static_cast<double>(progress.bytes.known);
+  if (progress.stage == LoadProgress::Stage::identifying)
+    return fmt::format("loading, {}: identifying the scene, {} of {}", so_far, bytes_text(done), bytes_text(known));
   if (!(done > 0 && done <= known)) return "loading, " + so_far;
   return fmt::format("loading, {}: {} of {}, about {} left", so_far, bytes_text(done), bytes_text(known),
                      duration_text(seconds * (known - done) / done));

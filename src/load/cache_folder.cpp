@@ -21,6 +21,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t key_digits = 32, draft_digits = 8;
 constexpr const char *entry_suffix = ".motu-scene", *seal_suffix = ".motu-seal", *draft_suffix = ".motu-draft";
+constexpr const char* digests_suffix = ".motu-digests";
 
 struct OwnFile {
   fs::path path;
@@ -141,6 +142,31 @@ void CacheFolder::write_seal(const Digest& key, const Seal& seal) const {
   }
 }
 
+std::string CacheFolder::read_digests(const Digest& key) const {
+  try {
+    const DiskFile file(path_ / (key.text() + digests_suffix), O_RDONLY);
+    const auto checksum = file.read<Digest>(0);
+    std::string bytes(std::max<std::uint64_t>(file.identity().size, sizeof checksum) - sizeof checksum, 0);
+    file.read(sizeof checksum, std::as_writable_bytes(std::span(bytes)));
+    return trusts(file) && Digest::of(bytes) == checksum ? bytes : "";
+  } catch (const std::system_error&) {
+    return {};
+  }
+}
+
+void CacheFolder::write_digests(const Digest& key, const std::string& bytes) const {
+  try {
+    create();
+    // In place: the checksum catches a writer that was killed, and two that wrote at once.
+    const DiskFile file(path_ / (key.text() + digests_suffix), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, file_mode());
+    const Digest checksum = Digest::of(bytes);
+    file.write(0, std::as_bytes(std::span(&checksum, 1)));
+    file.write(sizeof checksum, std::as_bytes(std::span(bytes)));
+  } catch (const std::system_error&) {
+    return;  // The files are read again next time.
+  }
+}
+
 void CacheFolder::create() const {
   fs::path folder;
   for (const fs::path& part : path_) {
@@ -204,7 +230,8 @@ std::vector<CacheListing> clear_cache(const fs::path& folder) {
     return listing.file.extension() == draft_suffix && !is_abandoned(listing.file);
   });
   for (const CacheListing& listing : gone) fs::remove(listing.file);
-  for (const OwnFile& seal : own_files(folder, seal_suffix)) fs::remove(seal.path);
+  for (const char* suffix : {seal_suffix, digests_suffix})
+    for (const OwnFile& file : own_files(folder, suffix)) fs::remove(file.path);
   return gone;
 }
 

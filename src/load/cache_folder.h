@@ -29,6 +29,11 @@ class CacheFolder {
   /// Does nothing if the folder cannot be written.
   void write_seal(const Digest& key, const Seal& seal) const;
 
+  /// What `digests_of` remembers of a scene's files. Empty if there is nothing, or it is damaged.
+  std::string read_digests(const Digest& key) const;
+  /// Does nothing if the folder cannot be written.
+  void write_digests(const Digest& key, const std::string& bytes) const;
+
   /// Removes what killed writers have left.
   void sweep() const;
   /// Makes room for `bytes`, has `write` fill a new file, makes it the entry for `key`

@@ -19,6 +19,9 @@ class CacheSlot {
   /// What the user's cache, or else the team's, holds, if that is whole and fresh.
   std::optional<PackedWorld> open(const SceneReader& reader) const;
 
+  const std::optional<CacheFolder>& own_folder() const { return own_; }
+  const std::optional<CacheFolder>& shared_folder() const { return shared_; }
+
   bool is_worth_keeping(double load_seconds) const;
   /// Starts a thread that writes the entry.
   std::unique_ptr<CacheWriting> keep(PackedWorld world, const SceneReader& reader, const TextureWatch& textures) const;

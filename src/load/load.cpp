@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "load/cache_slot.h"
+#include "load/identity.h"
 #include "scene/scene_data.h"
 
 namespace motu {
@@ -35,6 +36,7 @@ class Loading {
                        .findings = reader.findings(cached->record.findings),
                        .cache = CacheUse::hit};
     if (is_accepted(loaded)) loaded.scene = std::move(cached->scene);
+    add_identity(reader, cached->record, loaded);
     return loaded;
   }
 
@@ -42,7 +44,14 @@ class Loading {
   using Stage = LoadProgress::Stage;
   using Clock = std::chrono::steady_clock;
 
-  InputLog& log() { return slot_ ? recorder_ : counter_; }
+  InputLog& log() { return slot_ || options_.identify ? recorder_ : counter_; }
+  void add_identity(const SceneReader& reader, const WorldRecord& world, LoadedScene& loaded) {
+    if (!options_.identify || !loaded.scene) return;
+    stage_ = Stage::identifying;
+    loaded.identity = identify(source_, options_, reader, world, *loaded.scene, slot_ ? &*slot_ : nullptr, hashed_);
+    require_unchanged(recorder_.files());
+    if (loaded.cache != CacheUse::hit) require_unchanged(world.inputs);
+  }
   bool is_accepted(const LoadedScene& loaded) const {
     return !options_.accept || options_.accept(loaded.settings, loaded.findings);
   }
@@ -75,8 +84,10 @@ class Loading {
     if (!is_accepted(loaded)) return loaded;
     loaded.scene = builder.finish();
     loaded.findings = reader.findings(findings.entries());
+    const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+    add_identity(reader, world, loaded);
 
-    if (slot_ && slot_->is_worth_keeping(std::chrono::duration<double>(Clock::now() - start).count())) {
+    if (slot_ && slot_->is_worth_keeping(seconds)) {
       world.findings = findings.entries();
       std::ranges::move(recorder_.files(), std::back_inserter(world.inputs));
       loaded.writing = slot_->keep({*loaded.scene, std::move(world)}, reader, textures);
@@ -89,7 +100,7 @@ class Loading {
     std::unique_lock lock(mutex);
     std::condition_variable_any sleeper;
     while (!sleeper.wait_for(lock, stop, std::chrono::milliseconds(100), [&] { return stop.stop_requested(); }))
-      options_.progress({stage_, log().progress()});
+      options_.progress({stage_, (stage_ == Stage::identifying ? hashed_ : log()).progress()});
   }
 
   const SceneSource& source_;
@@ -97,6 +108,7 @@ class Loading {
   std::optional<CacheSlot> slot_;
   InputRecorder recorder_{options_.will_use};
   InputRelay counter_{options_.will_use};
+  InputLog hashed_;
   std::atomic<Stage> stage_ = Stage::opening;
   std::jthread ticker_;
 };
