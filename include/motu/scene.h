@@ -36,7 +36,7 @@ class Scene {
  public:
   explicit Scene(std::shared_ptr<const SceneData> data) : data_(std::move(data)) {}
 
-  /// Of the scene as it was imported, without its edits.
+  /// Of the scene as it was loaded, at its frame, without its edits.
   const SceneSummary& summary() const;
   /// No other version of any scene in this process has the same.
   std::uint64_t version() const;
@@ -76,6 +76,7 @@ class SceneBuilder final : public SceneSink {
   void add_light(const Light& light) override;
   ObjectId add_object(std::string_view name) override;
   void close_object(ObjectId object) override;
+  void keep_object(ObjectId object, double uses) override;
   void add_mesh(ObjectId parent, const Mesh& mesh, const Transform& parent_from_mesh,
                 const Appearance& appearance) override;
   void add_sphere(ObjectId parent, double radius, const Transform& parent_from_sphere,

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <variant>
@@ -57,7 +58,18 @@ class SceneEdit {
 
   /// An object that `add_instance` can show. It is packed at once, and its shapes get consecutive ids.
   ObjectId add_object(std::string_view name, std::span<const NewShape> shapes);
-  /// To the world. The object must be a new one, or one that the imported scene shows.
+  /// Packs all that `fill` gives the sink, as quickly and as tightly as an import, and returns the object that holds
+  /// what it added to `ObjectId::world`. `add_instance` shows that, and then all within it can be edited.
+  ///
+  /// The sink takes and gives this scene's ids; its textures, materials and lights are added to the edit. Its instances
+  /// may show any object that was imported or assembled, and was shown or kept there. `findings` hears of geometry that
+  /// is left out. `fill` must not use the edit itself; if it throws, nothing is added.
+  ObjectId add_assembly(std::string_view name, const std::function<void(SceneSink&)>& fill, Diagnostics& findings);
+  /// Removes an object from `add_object`, or one from `add_assembly` with all the objects that came with it, and the
+  /// world's instances of them. Their memory goes with the last version that has them. Throws `Error` if another
+  /// assembly shows one of them.
+  void remove(ObjectId object);
+  /// To the world. The object must be a new one, or one that the imported scene shows or keeps.
   InstancePath add_instance(ObjectId object, TransformKeys world_from_object, const InstanceControls& controls = {});
   // These three act on one place in the expanded hierarchy, and on no other copy of its parent.
   void set_transform(const InstancePath& path, TransformKeys parent_from_object);

@@ -16,6 +16,7 @@ class SceneFilter : public SceneSink {
   void add_light(const Light& light) override { next_.add_light(light); }
   ObjectId add_object(std::string_view name) override { return next_.add_object(name); }
   void close_object(ObjectId object) override { next_.close_object(object); }
+  void keep_object(ObjectId object, double uses) override { next_.keep_object(object, uses); }
   void add_mesh(ObjectId parent, const Mesh& mesh, const Transform& parent_from_mesh,
                 const Appearance& appearance) override {
     next_.add_mesh(parent, mesh, parent_from_mesh, appearance);

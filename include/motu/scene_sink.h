@@ -77,6 +77,9 @@ class SceneSink {
   virtual ObjectId add_object(std::string_view name) = 0;
   /// Promises that nothing more will be added to `object`.
   virtual void close_object(ObjectId object) = 0;
+  /// Asks that `object` be packed even if nothing shows it, because edits or the frames of a shot will, about `uses`
+  /// more times. Sinks that pack nothing ignore it.
+  virtual void keep_object(ObjectId /*object*/, double /*uses*/) {}
 
   virtual void add_mesh(ObjectId parent, const Mesh& mesh, const Transform& parent_from_mesh,
                         const Appearance& appearance) = 0;

@@ -175,6 +175,8 @@ void SceneBuilder::close_object(ObjectId object) {
   draft.geometry.later.shrink_to_fit();
 }
 
+void SceneBuilder::keep_object(ObjectId object, double) { state_->draft(object); }
+
 void SceneBuilder::add_mesh(ObjectId parent, const Mesh& mesh, const Transform& parent_from_mesh,
                             const Appearance& appearance) {
   check_mesh(mesh);
