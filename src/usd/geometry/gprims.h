@@ -1,0 +1,111 @@
+// USD's gprims as calls to a sink, for the stage importer and the render delegate alike.
+//
+// Each `add_gprim` adds shapes, but never an object. It throws `Error`, without the prim's name, if the arrays that
+// make the shape do not fit together. A primvar that does not fit is left out and reported.
+#pragma once
+#include <pxr/imaging/pxOsd/subdivTags.h>
+
+#include <optional>
+#include <vector>
+
+#include "motu/diagnostics.h"
+#include "motu/scene_sink.h"
+#include "usd/geometry/primvar.h"
+#include "usd/looks/face_values.h"
+
+namespace motu::usd {
+
+/// An array at each of the keys that are spread evenly over scene time. One stands still.
+using PointKeys = std::vector<VtVec3fArray>;
+
+struct MeshData {
+  VtIntArray face_sizes, indices, holes;
+  PointKeys points;
+  Primvar normals;          ///< Read only if the scheme is "none".
+  PointKeys later_normals;  ///< None, or their values at each key of `points` after the first.
+  bool left_handed = false;
+  TfToken scheme;  ///< "catmullClark", "loop", "bilinear" or "none".
+  PxOsdSubdivTags tags;
+  int level = 0;                    ///< Of subdivision, unless a rule of the `Refiner` says otherwise.
+  std::vector<VtIntArray> subsets;  ///< The faces of each. A face that is in several belongs to the first.
+};
+
+struct CurveData {
+  VtIntArray point_counts;
+  VtIntArray indices;  ///< Hydra's optional indices into the points.
+  PointKeys points;
+  TfToken type, basis, wrap;
+  Primvar widths;   ///< With none, 1.
+  Primvar normals;  ///< With some, the curves are ribbons. Else they are round, unless `motu:curveForm` is "flat".
+};
+
+/// A sphere for each point. Spheres cannot deform, so with several keys they stand where they are halfway.
+struct PointData {
+  PointKeys points;
+  Primvar widths;  ///< With none, 1.
+};
+
+/// One of UsdGeom's basic shapes, about the origin.
+struct SolidData {
+  enum class Kind : std::uint8_t { cube, sphere, cylinder, cone, capsule, plane };
+
+  Kind kind = Kind::cube;
+  int axis = 2;
+  double height = 2;                         ///< A cube's size; of a capsule, without its caps.
+  double bottom_radius = 1, top_radius = 1;  ///< A sphere and a cone read only the first.
+  double width = 2, length = 2;              ///< Of a plane.
+};
+
+/// Where a gprim finds its primvars and its looks.
+class Wardrobe {
+ public:
+  static constexpr int whole = -1;  ///< In place of a subset: the gprim, or its faces that are in none.
+
+  virtual ~Wardrobe() = default;
+
+  /// Its own, or an inherited one.
+  virtual Primvar primvar(const TfToken& name) = 0;
+  /// The first that holds texture coordinates. It stands in for a missing "st".
+  virtual Primvar any_uv_set() = 0;
+  /// The result must last until the next call.
+  virtual const BoundLook& bind(int subset, const PrimvarLookup& primvars) = 0;
+  /// Called before the sink gets that subset, to add what the look does not say: visibility, light links, a mesh
+  /// light's emission. A hit's face id is then as `authored_face` takes it.
+  virtual void complete(int subset, PtexFaces faces, Appearance& appearance) = 0;
+};
+
+struct Destination {
+  SceneSink& sink;  ///< It must be or lead to a `Refiner`.
+  Diagnostics& diagnostics;
+  ObjectId parent;
+  Transform parent_from_shape;
+  std::string_view path;  ///< Of the prim: the shape's name, and the place of findings.
+  bool double_sided = false;
+  bool keeps_face_ids = false;  ///< Even where no texture needs them, and they take memory.
+};
+
+/// One call for the faces in no subset and then one for each subset, but none for a part without faces.
+void add_gprim(const MeshData& mesh, Wardrobe& wardrobe, const Destination& to);
+void add_gprim(const CurveData& curves, Wardrobe& wardrobe, const Destination& to);
+void add_gprim(const PointData& points, Wardrobe& wardrobe, const Destination& to);
+void add_gprim(const SolidData& solid, Wardrobe& wardrobe, const Destination& to);
+
+/// The place in `face_sizes` of the face that a hit's face id belongs to, or -1.
+int authored_face(const VtIntArray& face_sizes, PtexFaces faces, std::uint32_t face_id);
+
+/// Counts the faces that a stage would have at each level of subdivision, with each prototype counted once.
+class FaceBudget {
+ public:
+  static constexpr int max_level = 2;
+  static constexpr double max_faces = 20e6;
+
+  void count(const VtIntArray& face_sizes, const TfToken& scheme);
+  /// The highest level that keeps what has been counted under `max_faces`, or 0.
+  int level() const;
+  double faces_at(int level) const;
+
+ private:
+  double polygons_ = 0, cage_faces_ = 0, level_1_faces_ = 0;
+};
+
+}  // namespace motu::usd

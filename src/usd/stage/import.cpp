@@ -1,0 +1,9 @@
+#include "usd/stage/import.h"
+
+namespace motu::usd {
+
+SceneSettings import_stage(const std::filesystem::path& file, SceneSink&, Diagnostics&, InputLog&, const UsdOptions&) {
+  throw Error({file}, "USD stages cannot be read yet");
+}
+
+}  // namespace motu::usd

@@ -1,0 +1,10 @@
+#pragma once
+#include "motu/import_usd.h"
+
+namespace motu::usd {
+
+/// What `import_usd` calls.
+SceneSettings import_stage(const std::filesystem::path& file, SceneSink& sink, Diagnostics& diagnostics, InputLog& log,
+                           const UsdOptions& options);
+
+}  // namespace motu::usd
