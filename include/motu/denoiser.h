@@ -22,8 +22,8 @@ class Denoiser {
   /// For a stream of frames with albedo and normals: denoises the colours in place, in a third of the time or less and
   /// not as well. It takes the guides as they are, and keeps its network from one frame to the next.
   /// If `progress` cancels, which it can between two layers of the network, it returns false and the colours are
-  /// spoilt.
-  bool denoise_frame(Picture& frame, const RenderProgress& progress = {});
+  /// spoilt. The parts of one frame must be given the same `typical_luminance`; with none, it is measured.
+  bool denoise_frame(Picture& frame, const RenderProgress& progress = {}, std::optional<float> typical_luminance = {});
 
  private:
   class Device;

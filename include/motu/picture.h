@@ -36,4 +36,10 @@ struct Picture {
 /// The part of `picture` in `window`, which must lie within its own.
 Picture cropped(const Picture& picture, const PixelBox& window);
 
+/// The geometric mean, over the pixels that are not black; else 1. Take it of a small picture, which has little noise.
+float typical_luminance(const Picture& picture);
+
+/// Copies `part` into `picture`, whose window must hold it. What `picture` lacks is added, with zeros elsewhere.
+void paste(const Picture& part, Picture& picture);
+
 }  // namespace motu

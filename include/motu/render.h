@@ -40,6 +40,7 @@ struct RenderStats {
   };
   double seconds = 0;
   int samples_per_pixel = 0;          ///< That every pixel has.
+  int resumed_samples = 0;            ///< That every pixel had at the start.
   std::uint64_t rays = 0;             ///< Shadow rays included.
   std::uint64_t reused_hits = 0;      ///< Camera rays that the first-hit cache spared; they are not among `rays`.
   std::uint64_t dropped_samples = 0;  ///< They overflowed a float, and count as black.
@@ -48,10 +49,15 @@ struct RenderStats {
   TextureCache texture_cache;
 };
 
+/// Told the share of the work that is done, many times a second and by one thread at a time. False cancels.
+using RenderProgress = std::function<bool(double share)>;
+
 /// What a `Denoiser` needs to give a crop the pixels that the whole frame would get.
 struct DenoiserInput {
   Picture surroundings;         ///< The crop and a margin around it, with albedo and normals.
   float typical_luminance = 1;  ///< Of the whole frame.
+  /// Set by a `Farm`, whose machines still hold the samples: has them denoise the surroundings. None if cancelled.
+  std::function<std::optional<Picture>(const RenderProgress&)> denoise_on_farm;
 };
 
 struct RenderResult {
@@ -63,14 +69,27 @@ struct RenderResult {
   std::vector<std::string> damaged_textures;  ///< A message for each file; see `despite_damage`.
 };
 
-/// Told the share of the work that is done, many times a second and by one thread at a time. False cancels.
-using RenderProgress = std::function<bool(double share)>;
+struct FilmSums;
+/// Other machines to render on; see `Cluster`.
+class Farm;
 
-/// Path traces `scene`. On one target, a pixel's bits depend on neither the thread count nor the crop.
+struct RenderOptions {
+  /// Sums to go on from, which a render of the same scene and settings has saved. Where a pixel has more samples than
+  /// the settings ask for, all get that many. The time limit is of this render alone.
+  const FilmSums* start = nullptr;
+  /// Given the sums between two passes if `is_save_due` says so, and at the end, also if the render is cancelled.
+  /// Passes take a few seconds. Both are called on the calling thread, and never if no paths are traced.
+  std::function<void(FilmSums)> save;
+  std::function<bool()> is_save_due;
+  Farm* farm = nullptr;
+};
+
+/// Path traces `scene`. On one target, a pixel's bits depend on no thread count, crop or `RenderOptions`.
 /// Where the settings show a layer and none `is_sampled`, it traces only one ray a pixel.
 /// Renders of one scene that run at the same time must have the same `texture_memory`.
 /// Throws `Error` if a setting is out of range, the CPU lacks the target, or a texture turns out to be damaged.
-RenderResult render(const Scene& scene, const RenderSettings& settings, const RenderProgress& progress = {});
+RenderResult render(const Scene& scene, const RenderSettings& settings, const RenderProgress& progress = {},
+                    const RenderOptions& options = {});
 
 /// Throws what `render` would throw for these settings, without needing the scene.
 void validate(const RenderSettings& settings);

@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,6 +23,16 @@ struct ViewTransform {
 struct OcioNames {
   std::string display, view;  ///< If empty, the config's default.
   std::string working_space;  ///< What the config calls linear Rec.709. If empty, it is looked for.
+
+  friend bool operator==(const OcioNames&, const OcioNames&) = default;
+};
+
+/// A `ViewTransform` by name, so that another machine can make it.
+struct ScreenLook {
+  float exposure_stops = 0;
+  std::optional<OcioNames> ocio;
+
+  friend bool operator==(const ScreenLook&, const ScreenLook&) = default;
 };
 
 /// A view from the config that $OCIO names, or else from OpenColorIO's built-in one. Throws `Error` if the config

@@ -6,12 +6,14 @@
 #include <tbb/global_control.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace motu {
 namespace {
 
 constexpr const char* denoiser_name = "Open Image Denoise " OIDN_VERSION_STRING;
+constexpr float middle_grey = 0.18f;
 
 /// The library, with its 50 MB of weights, is opened when first needed and then stays.
 void* find_function(const char* name) {
@@ -67,13 +69,14 @@ class Denoiser::Device {
   }
 
   /// The library builds the network again only when the size changes.
-  bool run_kept(const std::vector<Plane>& planes, const PixelBox& box, const RenderProgress& progress) {
+  bool run_kept(const std::vector<Plane>& planes, const PixelBox& box, float scale, const RenderProgress& progress) {
     if (!kept_) {
       kept_ = new_filter();
       MOTU_OIDN(SetFilterBool)(kept_.get(), "hdr", true);
       MOTU_OIDN(SetFilterInt)(kept_.get(), "quality", OIDN_QUALITY_BALANCED);
     }
     set_planes(kept_.get(), planes, box);
+    MOTU_OIDN(SetFilterFloat)(kept_.get(), "inputScale", scale);
     return execute(kept_.get(), progress);
   }
 
@@ -118,10 +121,16 @@ Denoiser::Denoiser(std::optional<int> threads)
 Denoiser::~Denoiser() = default;
 
 bool Denoiser::denoise(DenoiserInput input, Picture& picture, const RenderProgress& progress) {
+  if (input.denoise_on_farm) {
+    const std::optional<Picture> denoised = input.denoise_on_farm(progress);
+    if (!denoised) return false;
+    picture.noisy = std::exchange(picture.rgba, cropped(*denoised, picture.window).rgba);
+    picture.metadata["motu/denoiser"] = denoiser_name;
+    return true;
+  }
   Picture& work = input.surroundings;
   const Plane albedo{"albedo", work.layers.at(Aov::albedo).values.data()};
   const Plane normal{"normal", work.layers.at(Aov::normal).values.data()};
-  constexpr float middle_grey = 0.18f;
   // Edges, blur and glass leave noise in the guides too, so they are denoised first.
   std::vector<Step> steps{{{albedo}},
                           {{normal}},
@@ -145,12 +154,12 @@ bool Denoiser::denoise(DenoiserInput input, Picture& picture, const RenderProgre
   return true;
 }
 
-bool Denoiser::denoise_frame(Picture& frame, const RenderProgress& progress) {
+bool Denoiser::denoise_frame(Picture& frame, const RenderProgress& progress, std::optional<float> typical_luminance) {
   frame.metadata["motu/denoiser"] = denoiser_name;
   return device_->run_kept({{"color", frame.rgba.data(), 4},
                             {"albedo", frame.layers.at(Aov::albedo).values.data()},
                             {"normal", frame.layers.at(Aov::normal).values.data()}},
-                           frame.window, progress);
+                           frame.window, middle_grey / typical_luminance.value_or(NAN), progress);  // NaN: automatic.
 }
 
 }  // namespace motu

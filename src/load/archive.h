@@ -2,11 +2,15 @@
 #pragma once
 #include <cstring>
 #include <filesystem>
+#include <optional>
+#include <ranges>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <variant>
+#include <vector>
 
 namespace motu {
 
@@ -20,15 +24,26 @@ constexpr bool is_a = false;
 template <class... Arguments, template <class...> class Template>
 constexpr bool is_a<Template<Arguments...>, Template> = true;
 
+template <class T>
+concept TupleLike =
+    requires { std::tuple_size<T>::value; } && (is_a<T, std::tuple> || !std::is_trivially_copyable_v<T>);
+
+/// It is copied in one piece.
+template <class T>
+concept FlatVector =
+    is_a<T, std::vector> && std::ranges::contiguous_range<T> && std::is_trivially_copyable_v<typename T::value_type> &&
+    !is_a<typename T::value_type, std::pair> && !requires(T items) { members_of(items[0]); };
+
 class ArchiveWriter {
  public:
   void operator()(const auto&... values) { (put(values), ...); }
   const std::string& bytes() const { return bytes_; }
+  std::string take() { return std::move(bytes_); }
 
  private:
   template <class T>
   void put(const T& value) {
-    if constexpr (is_a<T, std::tuple>) {
+    if constexpr (TupleLike<T> || is_a<T, std::pair>) {
       std::apply(*this, value);
     } else if constexpr (requires { members_of(value); }) {
       put(members_of(value));
@@ -36,9 +51,12 @@ class ArchiveWriter {
       bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
     } else if constexpr (std::same_as<T, std::filesystem::path>) {
       put(value.native());
-    } else if constexpr (std::same_as<T, std::string>) {
+    } else if constexpr (std::same_as<T, std::string> || FlatVector<T>) {
       put(value.size());
-      bytes_ += value;
+      bytes_.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof value[0]);
+    } else if constexpr (is_a<T, std::optional>) {
+      put(value.has_value());
+      if (value) put(*value);
     } else if constexpr (is_a<T, std::variant>) {
       put(value.index());
       std::visit(*this, value);
@@ -66,7 +84,7 @@ class ArchiveReader {
 
  private:
   std::string_view take(std::size_t count) {
-    if (count > rest_.size()) throw std::runtime_error("a cache entry's manifest is cut short");
+    if (count > rest_.size()) throw std::runtime_error("an archive is cut short");
     const std::string_view taken = rest_.substr(0, count);
     rest_.remove_prefix(count);
     return taken;
@@ -80,7 +98,7 @@ class ArchiveReader {
 
   template <class T>
   void get(T& value) {
-    if constexpr (is_a<T, std::tuple>) {
+    if constexpr (TupleLike<T> || is_a<T, std::pair>) {
       std::apply(*this, value);
     } else if constexpr (requires { members_of(value); }) {
       (*this)(members_of(value));
@@ -90,6 +108,14 @@ class ArchiveReader {
       value = take(next<std::size_t>());
     } else if constexpr (is_a<T, std::variant>) {
       get_variant(value);
+    } else if constexpr (FlatVector<T>) {
+      const std::string_view items = take(next<std::size_t>() * sizeof value[0]);
+      value.resize(items.size() / sizeof value[0]);
+      items.copy(reinterpret_cast<char*>(value.data()), items.size());
+    } else if constexpr (is_a<T, std::optional>) {
+      if (next<bool>()) value = next<typename T::value_type>();
+    } else if constexpr (requires { typename T::mapped_type; }) {
+      for (auto left = next<std::size_t>(); left > 0; --left) get(value[next<typename T::key_type>()]);
     } else {
       for (auto left = next<std::size_t>(); left > 0; --left) value.insert(value.end(), next<typename T::value_type>());
     }

@@ -18,6 +18,25 @@ std::optional<tbb::global_control> more_threads_for(const Scene& scene) {
 
 }  // namespace
 
+void operator+=(WorkDone& sum, const WorkDone& more) {
+  sum.rays += more.rays;
+  sum.reused_hits += more.reused_hits;
+  std::ranges::transform(sum.seconds, more.seconds, sum.seconds.begin(), std::plus<>());
+}
+
+void add_work(const WorkDone& done, const SceneData& scene, RenderStats& stats) {
+  stats.rays += done.rays;
+  stats.reused_hits += done.reused_hits;
+  const double total = std::accumulate(done.seconds.begin(), done.seconds.end(), 0.);
+  const auto share = [&](Stage stage) { return done.seconds[static_cast<int>(stage)] / total; };
+  if (total > 0) {
+    stats.breakdown = {share(Stage::traversal), share(Stage::surface), share(Stage::texture), share(Stage::shading),
+                       share(Stage::other)};
+  }
+  const TextureStatistics cache = scene.textures->statistics();
+  stats.texture_cache = {cache.peak_bytes, cache.misses, cache.loaded_bytes, cache.files};
+}
+
 Crew::Crew(const Scene& scene, const RenderSettings& settings)
     : target_(settings.target.value_or(best_target())),
       kernels_(load_kernels(target_)),
@@ -47,21 +66,9 @@ PathTracer& Crew::tracer_of(Worker& worker) const {
 }
 
 void Crew::take_work(RenderStats& stats) {
-  decltype(WorkDone::seconds) seconds{};
-  for (Worker& worker : workers_) {
-    const WorkDone done = std::exchange(worker.done, {});
-    stats.rays += done.rays;
-    stats.reused_hits += done.reused_hits;
-    std::ranges::transform(seconds, done.seconds, seconds.begin(), std::plus<>());
-  }
-  const double total = std::accumulate(seconds.begin(), seconds.end(), 0.);
-  const auto share = [&](Stage stage) { return seconds[static_cast<int>(stage)] / total; };
-  if (total > 0) {
-    stats.breakdown = {share(Stage::traversal), share(Stage::surface), share(Stage::texture), share(Stage::shading),
-                       share(Stage::other)};
-  }
-  const TextureStatistics cache = scene_->textures->statistics();
-  stats.texture_cache = {cache.peak_bytes, cache.misses, cache.loaded_bytes, cache.files};
+  WorkDone done;
+  for (Worker& worker : workers_) done += std::exchange(worker.done, {});
+  add_work(done, *scene_, stats);
   stats.target = target_;
 }
 

@@ -9,6 +9,10 @@
 
 namespace motu {
 
+void operator+=(WorkDone& sum, const WorkDone& more);
+/// Adds to `stats` the rays of `done`, and sets their breakdown and the scene's texture cache.
+void add_work(const WorkDone& done, const SceneData& scene, RenderStats& stats);
+
 /// The threads that trace a view, each with its wavefront. The view's scene must live while the crew is used.
 class Crew {
  public:
@@ -34,7 +38,7 @@ class Crew {
     return !pass.cancelled();
   }
 
-  /// Adds to `stats` the rays since the last call, and sets the target, their breakdown and the texture cache.
+  /// `add_work` for the rays since the last call. It also sets the target.
   void take_work(RenderStats& stats);
 
  private:

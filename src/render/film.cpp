@@ -1,6 +1,7 @@
 #include "render/film.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "render/fill_pixels.h"
 
@@ -13,49 +14,109 @@ void store_clamped(float* to, const Vec3d& v, double low, double high) {
   for (int axis = 0; axis < 3; ++axis) to[axis] = static_cast<float>(std::clamp(v[axis], low, high));
 }
 
+auto counts_of(const FilmSums& sums) {
+  return std::views::iota(std::size_t{0}, sums.light[0].size()) |
+         std::views::transform([&sums](std::size_t pixel) { return sums.samples(pixel); });
+}
+
 }  // namespace
 
 bool needs_details(const RenderSettings& settings) { return std::ranges::any_of(settings.layers, is_sampled); }
 
-Film::Film(const RenderSettings& settings) {
-  reset(settings);
-  tbb::parallel_for(window_.y0, window_.y1, [&](int y) { clear({window_.x0, y, window_.x1, y + 1}); });
+bool has_negative_lobes(const Filter& filter) {
+  return filter.kind == Filter::Kind::mitchell || filter.kind == Filter::Kind::sinc;
 }
 
-void Film::reset(const RenderSettings& settings) {
-  window_ = settings.window();
-  clamp_ = settings.clamp;
-  scale_ = settings.brightness();
+int FilmSums::least_samples() const { return std::ranges::min(counts_of(*this)); }
+int FilmSums::most_samples() const { return std::ranges::max(counts_of(*this)); }
+
+Picture develop(const FilmSums& sums, const RenderSettings& settings) {
+  const bool has_details = !sums.details[0].empty();
+  Film film;
+  film.reset({0, settings.film_scale, !sums.light[1].empty(), has_details}, sums.window);
+  film.write(sums);
+  Picture picture{settings.width, settings.height, sums.window};
+  film.develop(has_details ? settings.layers : std::set<Aov>{}, picture);
+  return picture;
+}
+
+Film::Format Film::Format::of(const RenderSettings& settings) {
+  return {settings.clamp, settings.film_scale, motu::has_negative_lobes(settings.filter), needs_details(settings)};
+}
+
+std::size_t Film::Format::bytes_per_pixel() const {
+  return (sizeof(FilmSums::Light) + (has_details ? sizeof(FilmSums::Detail) : 0)) * (has_negative_lobes ? 2 : 1);
+}
+
+void Film::reset(const Format& format, const PixelBox& window) {
+  window_ = window;
+  format_ = format;
   dropped_samples_ = 0;
-  const bool has_negative_lobes =
-      settings.filter.kind == Filter::Kind::mitchell || settings.filter.kind == Filter::Kind::sinc;
-  pixels_.resize(pixel_count(window_));
-  details_[0].resize(needs_details(settings) ? pixels_.size() : 0);
-  details_[1].resize(has_negative_lobes ? details_[0].size() : 0);
+  for (const int lobe : {0, 1}) {
+    light_[lobe].resize(lobe == 0 || format.has_negative_lobes ? pixel_count(window) : 0);
+    details_[lobe].resize(format.has_details ? light_[lobe].size() : 0);
+  }
 }
 
 std::size_t Film::index_of(int x, int y) const {
   return static_cast<std::size_t>(y - window_.y0) * window_.width() + (x - window_.x0);
 }
 
+int Film::samples_at(int x, int y) const {
+  const std::size_t pixel = index_of(x, y);
+  return light_[0][pixel].samples + (format_.has_negative_lobes ? light_[1][pixel].samples : 0);
+}
+
 void Film::clear(const PixelBox& pixels) {
-  for (int y = pixels.y0; y < pixels.y1; ++y) {
-    std::fill_n(&pixels_[index_of(pixels.x0, y)], pixels.width(), Pixel{});
-    for (Buffer<DetailSums>& lobe : details_)
-      if (!lobe.empty()) std::fill_n(&lobe[index_of(pixels.x0, y)], pixels.width(), DetailSums{});
+  const auto zero = [&]<class T>(Buffer<T>& plane) {
+    for (int y = pixels.y0; y < pixels.y1 && !plane.empty(); ++y)
+      std::fill_n(&plane[index_of(pixels.x0, y)], pixels.width(), T{});
+  };
+  std::ranges::for_each(light_, zero);
+  std::ranges::for_each(details_, zero);
+}
+
+FilmSums Film::read(const PixelBox& pixels) const {
+  FilmSums sums{pixels};
+  const auto copy = [&](const auto& plane, auto& to) {
+    if (plane.empty()) return;
+    to.reserve(pixel_count(pixels));
+    for (int y = pixels.y0; y < pixels.y1; ++y) {
+      const auto* row = &plane[index_of(pixels.x0, y)];
+      to.insert(to.end(), row, row + pixels.width());
+    }
+  };
+  for (const int lobe : {0, 1}) {
+    copy(light_[lobe], sums.light[lobe]);
+    copy(details_[lobe], sums.details[lobe]);
+  }
+  return sums;
+}
+
+void Film::write(const FilmSums& sums) {
+  const PixelBox& pixels = sums.window;
+  const auto copy = [&](const auto& from, auto& plane) {
+    for (std::ptrdiff_t y = pixels.y0; y < pixels.y1 && !plane.empty(); ++y)
+      std::copy_n(&from[(y - pixels.y0) * pixels.width()], pixels.width(),
+                  &plane[index_of(pixels.x0, static_cast<int>(y))]);
+  };
+  for (const int lobe : {0, 1}) {
+    copy(sums.light[lobe], light_[lobe]);
+    copy(sums.details[lobe], details_[lobe]);
   }
 }
 
 void Film::add(const Batch& batch, std::span<const Sample> samples, std::span<const SampleDetail> details) {
+  const auto lobe_of = [&](const Sample& sample) { return sample.weight < 0 && format_.has_negative_lobes; };
   std::size_t first = 0;
   for (int y = batch.pixels.y0; y < batch.pixels.y1; ++y) {
     for (int x = batch.pixels.x0; x < batch.pixels.x1; ++x, first += batch.sample_count) {
       const std::size_t pixel = index_of(x, y);
       for (const Sample& sample : samples.subspan(first, batch.sample_count))
-        add_light(pixels_[pixel][sample.weight < 0], sample);
+        add_light(light_[lobe_of(sample)][pixel], sample);
       if (details.empty()) continue;
       for (std::size_t i = first; i < first + batch.sample_count; ++i) {
-        DetailSums& sums = details_[samples[i].weight < 0 && !details_[1].empty()][pixel];
+        FilmSums::Detail& sums = details_[lobe_of(samples[i])][pixel];
         sums.cost += details[i].cost;
         if (samples[i].alpha == 0) continue;  // Premultiplied, like the colours.
         if (is_finite(details[i].albedo)) sums.albedo += details[i].albedo.as<double>();
@@ -65,7 +126,7 @@ void Film::add(const Batch& batch, std::span<const Sample> samples, std::span<co
   }
 }
 
-void Film::add_light(Sums& sums, const Sample& sample) {
+void Film::add_light(FilmSums::Light& sums, const Sample& sample) {
   sums.alpha += sample.alpha;
   ++sums.samples;
   // Absurdly bright lights can overflow a float; one such sample must not spoil its pixel.
@@ -74,12 +135,15 @@ void Film::add_light(Sums& sums, const Sample& sample) {
     return;
   }
   const float peak = std::max({sample.radiance.x, sample.radiance.y, sample.radiance.z});
-  sums.radiance += sample.radiance.as<double>() * (peak > clamp_ ? double{clamp_} / peak : 1.);
+  sums.radiance += sample.radiance.as<double>() * (peak > format_.clamp ? double{format_.clamp} / peak : 1.);
 }
 
 void Film::develop(const std::set<Aov>& layers, Picture& picture, const std::stop_token& stop) const {
+  const auto lobes = [&]<class T>(const std::array<Buffer<T>, 2>& planes, std::size_t pixel) {
+    return std::pair(planes[0][pixel], format_.has_negative_lobes ? planes[1][pixel] : T{});
+  };
   const auto mean = [&]<class T>(std::size_t pixel, const T& added, const T& in_negative_lobes, double scale = 1) -> T {
-    const auto& [positive, negative] = pixels_[pixel];
+    const auto [positive, negative] = lobes(light_, pixel);
     // The weights of a few samples can cancel or worse; their plain mean is then the best that there is.
     const double sign = positive.samples > negative.samples ? -1 : 1;
     const double weight = std::max(positive.samples + sign * negative.samples, 1.);
@@ -90,23 +154,24 @@ void Film::develop(const std::set<Aov>& layers, Picture& picture, const std::sto
       return sum / Vec3d{weight, weight, weight};
     }
   };
-  fill_pixels(picture.rgba, pixels_.size(), 4, stop, [&](std::size_t pixel, float* to) {
-    const auto& [positive, negative] = pixels_[pixel];
+  fill_pixels(picture.rgba, light_[0].size(), 4, stop, [&](std::size_t pixel, float* to) {
+    const auto [positive, negative] = lobes(light_, pixel);
     constexpr double largest = std::numeric_limits<float>::max();
-    store_clamped(to, mean(pixel, positive.radiance, negative.radiance, scale_), -largest, largest);
+    store_clamped(to, mean(pixel, positive.radiance, negative.radiance, format_.scale), -largest, largest);
     to[3] = static_cast<float>(std::clamp(mean(pixel, 1. * positive.alpha, 1. * negative.alpha), 0., 1.));
   });
 
   for (const Aov aov : layers) {
     if (!is_sampled(aov)) continue;
-    fill_pixels(
-        picture.layers[aov].values, pixels_.size(), channel_count(aov), stop, [&](std::size_t pixel, float* to) {
-          const DetailSums &plus = details_[0][pixel], minus = details_[1].empty() ? DetailSums{} : details_[1][pixel];
-          const int samples = pixels_[pixel][0].samples + pixels_[pixel][1].samples;
-          if (aov == Aov::albedo) store_clamped(to, mean(pixel, plus.albedo, minus.albedo), 0, 1);
-          if (aov == Aov::normal) store_clamped(to, mean(pixel, plus.normal, minus.normal), -1, 1);
-          if (aov == Aov::cost) *to = static_cast<float>((plus.cost + minus.cost) / std::max(samples, 1));
-        });
+    fill_pixels(picture.layers[aov].values, light_[0].size(), channel_count(aov), stop,
+                [&](std::size_t pixel, float* to) {
+                  const auto [plus, minus] = lobes(details_, pixel);
+                  const auto [positive, negative] = lobes(light_, pixel);
+                  const int samples = positive.samples + negative.samples;
+                  if (aov == Aov::albedo) store_clamped(to, mean(pixel, plus.albedo, minus.albedo), 0, 1);
+                  if (aov == Aov::normal) store_clamped(to, mean(pixel, plus.normal, minus.normal), -1, 1);
+                  if (aov == Aov::cost) *to = static_cast<float>((plus.cost + minus.cost) / std::max(samples, 1));
+                });
   }
 }
 

@@ -4,8 +4,7 @@
 
 #include "kernels/buffer.h"
 #include "kernels/module.h"
-#include "motu/picture.h"
-#include "motu/settings.h"
+#include "motu/film_sums.h"
 
 namespace motu {
 
@@ -15,15 +14,22 @@ bool needs_details(const RenderSettings& settings);
 /// The sums of each pixel's samples. Threads may add to different pixels at once.
 class Film {
  public:
-  Film() = default;
-  /// With no samples.
-  explicit Film(const RenderSettings& settings);
+  /// What a film takes from the settings.
+  struct Format {
+    float clamp = 0, scale = 0;
+    bool has_negative_lobes = false, has_details = false;
 
-  /// Touches no pixel, and so takes no time. Each must be cleared before it is used.
-  void reset(const RenderSettings& settings);
+    static Format of(const RenderSettings& settings);
+    std::size_t bytes_per_pixel() const;
+  };
+
+  /// Touches no pixel, and so takes no time. Each must be cleared or written before it is used.
+  void reset(const Format& format, const PixelBox& window);
+  void reset(const RenderSettings& settings) { reset(Format::of(settings), settings.window()); }
   void clear(const PixelBox& pixels);
 
   const PixelBox& window() const { return window_; }
+  int samples_at(int x, int y) const;
   /// A pixel's batches must come in the order of their samples.
   void add(const Batch& batch, std::span<const Sample> samples, std::span<const SampleDetail> details);
   /// Gives `picture` its colours, and those of `layers` that are sampled. Throws `Stopped` if it is told to.
@@ -31,25 +37,19 @@ class Film {
   /// Samples that were not finite, and counted as black.
   std::uint64_t dropped_samples() const { return dropped_samples_; }
 
- private:
-  struct Sums {
-    Vec3d radiance;
-    std::int32_t alpha, samples;
-  };
-  struct DetailSums {
-    Vec3d albedo, normal;
-    double cost;
-  };
-  /// Of the samples in the filter's positive lobes, and of those in its negative ones.
-  using Pixel = std::array<Sums, 2>;
+  /// Without the dropped samples.
+  FilmSums read(const PixelBox& pixels) const;
+  /// `sums` must have this film's format, and lie within it.
+  void write(const FilmSums& sums);
 
+ private:
   std::size_t index_of(int x, int y) const;
-  void add_light(Sums& sums, const Sample& sample);
+  void add_light(FilmSums::Light& sums, const Sample& sample);
 
   PixelBox window_;
-  float clamp_ = 0, scale_ = 0;
-  Buffer<Pixel> pixels_;
-  std::array<Buffer<DetailSums>, 2> details_;  ///< By lobe, as in `Pixel`. Empty where there can be none.
+  Format format_;
+  std::array<Buffer<FilmSums::Light>, 2> light_;  ///< These two are as in `FilmSums`.
+  std::array<Buffer<FilmSums::Detail>, 2> details_;
   std::atomic<std::uint64_t> dropped_samples_ = 0;
 };
 

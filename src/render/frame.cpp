@@ -4,27 +4,37 @@
 #include <mutex>
 
 #include "render/crew.h"
-#include "render/pass.h"
+#include "render/local_buffer.h"
 #include "render/probe_pass.h"
 
 namespace motu {
 namespace {
 
-/// The samples of the next pass; 0 when the render is over. Many samples of a pixel trace faster together than apart,
-/// but an interrupted picture should be even, so passes grow until they take a few seconds.
-/// A scene that is paged is read again by each pass, so its passes are longer.
-int next_pass_samples(const RenderSettings& settings, bool is_paged, int done, double seconds) {
-  if (done == 0) return 1;
-  const double pass_seconds = is_paged ? 120 : 5;
-  const double sample_seconds = seconds / done;
-  const double wanted = std::clamp(pass_seconds / sample_seconds, 1., 64. * done);
-  return static_cast<int>(std::max(0., std::min({wanted, 0. + settings.samples_per_pixel - done,
-                                                 (settings.time_limit - seconds) / sample_seconds})));
-}
+/// Many samples of a pixel trace faster together than apart, but an interrupted picture should be even, so passes grow
+/// until they take a few seconds. A scene that is paged is read again by each pass, so its passes are longer.
+struct PassPlanner {
+  const RenderSettings& settings;
+  bool is_paged;
+  int resumed_samples;
+
+  /// What pixels have after the pass that starts from `samples`; no more when the render is over.
+  /// So far they have `done`, after `seconds`.
+  int goal_after(int samples, int done, double seconds) const {
+    if (samples >= settings.samples_per_pixel) return samples;
+    if (done == resumed_samples) return done + 1;
+    const double pass_seconds = is_paged ? 120 : 5;
+    const double sample_seconds = seconds / (done - resumed_samples);
+    const double wanted = std::clamp(pass_seconds / sample_seconds, 1., 64. * (done - resumed_samples));
+    const double has_time_for = (settings.time_limit - seconds) / sample_seconds - (samples - done);
+    return samples +
+           static_cast<int>(std::max(0., std::min({wanted, 0. + settings.samples_per_pixel - samples, has_time_for})));
+  }
+};
 
 }  // namespace
 
-RenderResult trace_frame(const Scene& scene, const RenderSettings& settings, const RenderProgress& progress) {
+RenderResult trace_frame(const Scene& scene, const RenderSettings& settings, const RenderProgress& progress,
+                         const RenderOptions& options, SampleBuffer* farmed) {
   const auto start = std::chrono::steady_clock::now();
   const auto seconds = [&] { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); };
   std::mutex reporting;
@@ -54,22 +64,33 @@ RenderResult trace_frame(const Scene& scene, const RenderSettings& settings, con
     if (!with_paths && !result.cancelled) stats.samples_per_pixel = 1;
   }
 
+  if (farmed || !with_paths) crew.take_work(stats);
   if (with_paths) {
-    Film film(settings);
-    while (const int count = result.cancelled ? 0
-                                              : next_pass_samples(settings, scene.data().packed->is_paged,
-                                                                  stats.samples_per_pixel, seconds())) {
-      Pass pass(film, {.first_sample = stats.samples_per_pixel, .sample_count = count});
+    std::optional<LocalBuffer> local;
+    SampleBuffer& buffer = farmed ? *farmed : local.emplace(crew, settings, options.start);
+    int& done = stats.samples_per_pixel;
+    done = stats.resumed_samples = options.start ? options.start->least_samples() : 0;
+    const PassPlanner planner{settings, scene.data().packed->is_paged, done};
+    const auto save = [&] {
+      FilmSums sums = buffer.sums();
+      // Grey that stands in for a damaged texture must not be kept, unless it was asked for.
+      if (!settings.despite_damage) scene.data().textures->throw_if_failed();
+      options.save(std::move(sums));
+    };
+    while (!result.cancelled) {
+      const int goal = std::max(planner.goal_after(done, done, seconds()), buffer.most_samples());
+      if (goal == done) break;
+      if (done > stats.resumed_samples && options.is_save_due && options.is_save_due()) save();
       const auto keep_going = [&](double share) {
-        return report((stats.samples_per_pixel + share * count) / settings.samples_per_pixel);
+        return report((done + share * (goal - done)) / std::max(settings.samples_per_pixel, goal));
       };
-      result.cancelled = !crew.run(pass, {keep_going});
-      if (!result.cancelled) stats.samples_per_pixel += count;
+      result.cancelled = !buffer.sample(goal, std::max(planner.goal_after(goal, done, seconds()), goal), {keep_going});
+      if (!result.cancelled) done = goal;
     }
-    film.develop(settings.layers, result.picture);
-    stats.dropped_samples = film.dropped_samples();
+    if (options.save) save();
+    buffer.develop(settings.layers, result.picture);
+    buffer.take_work(stats);
   }
-  crew.take_work(stats);
   stats.seconds = seconds();
   return result;
 }

@@ -1,10 +1,11 @@
 #pragma once
-#include "motu/render.h"
+#include "render/sample_buffer.h"
 
 namespace motu {
 
-/// The colours and `layers` of the settings' window, which must be valid. It draws nothing for `show`, but where that
-/// is set and no layer is sampled, it traces no paths and leaves the colours empty.
-RenderResult trace_frame(const Scene& scene, const RenderSettings& settings, const RenderProgress& progress);
+/// Traces exactly the settings' window and layers. It neither draws a layer nor writes metadata.
+/// The paths go to `farmed`, if that is set.
+RenderResult trace_frame(const Scene& scene, const RenderSettings& settings, const RenderProgress& progress,
+                         const RenderOptions& options = {}, SampleBuffer* farmed = nullptr);
 
 }  // namespace motu

@@ -3,42 +3,35 @@
 #include <utility>
 
 namespace motu {
-namespace {
 
-/// Tiles of about a thousand paths: rays from few pixels share the most nodes.
-int tile_side_for(int samples, const PixelBox& window) {
-  return samples < 4 && !is_small(window) ? 32 : samples < 16 ? 16 : samples < 64 ? 8 : 4;
+// About a thousand paths: rays from few pixels share the most nodes.
+int Pass::tile_side_for(int samples, const PixelBox& window) {
+  return samples < 4 && !is_small(window) ? 32 : samples < 16 ? 16 : samples < 64 ? 8 : FilmSums::block_side;
 }
 
-}  // namespace
+std::optional<Batch> Pass::Cursor::next() {
+  const Plan& plan = pass_.plan_;
+  while (taken_ == plan.sample_count) {
+    const std::optional<PixelBox> tile = pass_.take_tile();
+    if (!tile) return {};
+    tile_ = *tile;
+    taken_ = pass_.delivered_samples(tile_);
+  }
+  const int count = std::min(plan.sample_count - taken_, Batch::max_paths / (tile_.width() * tile_.height()));
+  return Batch{tile_, plan.first_sample + std::exchange(taken_, taken_ + count), count};
+}
 
-/// A tile's samples all go to one thread, which keeps them in order.
 class Pass::Source final : public BatchSource {
  public:
-  Source(Pass& pass, const Control& control) : pass_(pass), control_(control), taken_(pass.plan_.sample_count) {
+  Source(Pass& pass, const Control& control) : pass_(pass), control_(control), cursor_(pass) {
     stop = control.stop;
     first_hits = pass.plan_.first_hits;
   }
 
-  std::optional<Batch> next() override {
-    if (pass_.cancelled_) return {};
-    const Plan& plan = pass_.plan_;
-    while (taken_ == plan.sample_count) {
-      const std::optional<PixelBox> tile = pass_.take_tile();
-      if (!tile) return {};
-      tile_ = *tile;
-      taken_ = pass_.delivered_samples(tile_);
-    }
-    const int count = std::min(plan.sample_count - taken_, Batch::max_paths / (tile_.width() * tile_.height()));
-    return Batch{tile_, plan.first_sample + std::exchange(taken_, taken_ + count), count};
-  }
+  std::optional<Batch> next() override { return pass_.cancelled_ ? std::nullopt : cursor_.next(); }
 
   void deliver(const Batch& batch, std::span<const Sample> samples, std::span<const SampleDetail> details) override {
-    int& delivered = pass_.delivered_samples(batch.pixels);
-    if (pass_.plan_.clears && delivered == 0) pass_.film_.clear(batch.pixels);
-    pass_.film_.add(batch, samples, details);
-    delivered += batch.sample_count;
-    pass_.delivered_paths_ += batch.paths();
+    pass_.deliver(batch, samples, details);
     keep_going();
   }
 
@@ -50,27 +43,43 @@ class Pass::Source final : public BatchSource {
  private:
   Pass& pass_;
   const Control& control_;
-  PixelBox tile_;
-  int taken_;  ///< Samples of the tile.
+  Cursor cursor_;
 };
 
 Pass::Pass(Film& film, const Plan& plan)
     : film_(film),
       plan_(plan),
-      tile_side_(tile_side_for(plan.sample_count, film.window())),
+      tile_side_(plan.is_uneven ? FilmSums::block_side : tile_side_for(plan.sample_count, film.window())),
       columns_((film.window().width() + tile_side_ - 1) / tile_side_),
       delivered_samples_(static_cast<std::size_t>(columns_) *
-                         ((film.window().height() + tile_side_ - 1) / tile_side_)) {}
+                         ((film.window().height() + tile_side_ - 1) / tile_side_)) {
+  if (!plan.is_uneven) return;
+  while (const std::optional<PixelBox> tile = take_tile()) {
+    const int had = std::min(film.samples_at(tile->x0, tile->y0) - plan.first_sample, plan.sample_count);
+    delivered_samples(*tile) = had;
+    delivered_paths_ += std::int64_t{had} * tile->width() * tile->height();
+  }
+  next_tile_ = 0;
+}
 
 void Pass::work(PathTracer& tracer, const Control& control, WorkDone& done) {
   Source source(*this, control);
   tracer.run(source, done);
 }
 
-double Pass::share() const {
-  const PixelBox& window = film_.window();
-  return static_cast<double>(delivered_paths_) / (1. * window.width() * window.height() * plan_.sample_count);
+bool Pass::deliver(const Batch& batch, std::span<const Sample> samples, std::span<const SampleDetail> details) {
+  int& delivered = delivered_samples(batch.pixels);
+  if (plan_.clears && delivered == 0) film_.clear(batch.pixels);
+  film_.add(batch, samples, details);
+  delivered += batch.sample_count;
+  return (delivered_paths_ += batch.paths()) == paths();
 }
+
+std::int64_t Pass::paths() const {
+  return std::int64_t{plan_.sample_count} * film_.window().width() * film_.window().height();
+}
+
+double Pass::share() const { return static_cast<double>(delivered_paths_) / static_cast<double>(paths()); }
 
 void Pass::resume() {
   next_tile_ = 0;

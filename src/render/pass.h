@@ -14,12 +14,30 @@ class Pass {
     int first_sample = 0, sample_count = 1;
     bool clears = false;              ///< Its samples replace whatever the film holds.
     FirstHits* first_hits = nullptr;  ///< See `BatchSource`.
+    bool is_uneven = false;           ///< Parts of the film have some of its samples already.
   };
+
+  /// One thread's place in a pass. A tile's samples all go to one thread, which keeps them in order.
+  class Cursor {
+   public:
+    explicit Cursor(Pass& pass) : pass_(pass), taken_(pass.plan_.sample_count) {}
+    std::optional<Batch> next();
+
+   private:
+    Pass& pass_;
+    PixelBox tile_;
+    int taken_;  ///< Samples of the tile.
+  };
+
+  /// Of the tiles that threads take from a pass of that many samples.
+  static int tile_side_for(int samples, const PixelBox& window);
 
   Pass(Film& film, const Plan& plan);
 
   /// Works on the calling thread until no tile is left.
   void work(PathTracer& tracer, const Control& control, WorkDone& done);
+  /// Takes what a cursor gave, in the same order. Returns whether that completes the pass.
+  bool deliver(const Batch& batch, std::span<const Sample> samples, std::span<const SampleDetail> details);
   bool cancelled() const { return cancelled_ || share() < 1; }
   /// How much of it the film has.
   double share() const;
@@ -31,6 +49,7 @@ class Pass {
 
   std::optional<PixelBox> take_tile();
   int& delivered_samples(const PixelBox& tile);
+  std::int64_t paths() const;
 
   Film& film_;
   Plan plan_;

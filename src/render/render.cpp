@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "render/fill_pixels.h"
+#include "render/film.h"
 #include "render/frame.h"
 #include "render/heat_map.h"
 #include "render/metadata.h"
@@ -33,18 +35,6 @@ RenderSettings thumbnail_of(RenderSettings settings, int longer_side) {
   return settings;
 }
 
-/// The geometric mean, over the pixels that are not black.
-float typical_luminance(const Picture& picture) {
-  double sum = 0, count = 0;
-  for (std::size_t i = 0; i < picture.rgba.size(); i += 4) {
-    const float value = luminance(Rgb{picture.rgba[i], picture.rgba[i + 1], picture.rgba[i + 2]});
-    if (!(value > 1e-20f && value < 1e20f)) continue;
-    sum += std::log(value);
-    ++count;
-  }
-  return count > 0 ? static_cast<float>(std::exp(sum / count)) : 1;
-}
-
 /// The pixels that bear on the denoising of the settings' window. The network pools blocks of 16 pixels, so the box
 /// keeps to the frame's own grid of them.
 PixelBox surroundings_of(const RenderSettings& settings) {
@@ -53,6 +43,24 @@ PixelBox surroundings_of(const RenderSettings& settings) {
   const auto after = [&](int end, int size) { return std::min((end + block - 1) / block * block + margin, size); };
   const PixelBox box = settings.window();
   return {before(box.x0), before(box.y0), after(box.x1, settings.width), after(box.y1, settings.height)};
+}
+
+void check_fits(const FilmSums& sums, const RenderSettings& traced) {
+  const PixelBox window = traced.window();
+  const std::size_t pixels = pixel_count(window), negative = has_negative_lobes(traced.filter) ? pixels : 0;
+  const std::size_t detailed = needs_details(traced) ? 1 : 0;
+  if (sums.window != window || sums.light[0].size() != pixels || sums.light[1].size() != negative ||
+      sums.details[0].size() != detailed * pixels || sums.details[1].size() != detailed * negative)
+    throw Error("the sums to start from have another window, filter or layers; expected those of the settings");
+}
+
+auto denoising_on(const std::shared_ptr<FarmBuffer>& buffer, float luminance) {
+  return [buffer, luminance](const RenderProgress& progress) -> std::optional<Picture> {
+    std::optional<Finished> finished =
+        buffer->finish({.denoising = Finishing::Denoising::best, .typical_luminance = luminance}, {progress});
+    if (!finished) return {};
+    return std::move(finished->picture);
+  };
 }
 
 }  // namespace
@@ -102,8 +110,24 @@ void validate(const RenderSettings& settings) {
   require_support(settings.target.value_or(best_target()));
 }
 
-RenderResult render(const Scene& scene, const RenderSettings& settings, const RenderProgress& progress) {
+RenderSettings traced_settings(RenderSettings settings) {
+  if (settings.show) {
+    settings.layers.merge(layers_to_show(settings.show->aov));
+  } else if (settings.for_denoising) {
+    settings.layers.insert({Aov::albedo, Aov::normal});
+    settings.crop = surroundings_of(settings);
+  }
+  return settings;
+}
+
+RenderResult render(const Scene& scene, const RenderSettings& settings, const RenderProgress& progress,
+                    const RenderOptions& options) {
   validate(settings);
+  RenderSettings traced = traced_settings(settings);
+  if (options.start) {
+    if (!options.start->details[0].empty()) traced.layers.insert(Aov::albedo);  // They stay complete.
+    check_fits(*options.start, traced);
+  }
   const std::optional<Show>& show = settings.show;
   const bool for_denoising = settings.for_denoising && !show;
   const TextureStore& textures = *scene.data().textures;
@@ -119,15 +143,10 @@ RenderResult render(const Scene& scene, const RenderSettings& settings, const Re
     thumbnail = trace_frame(scene, thumbnail_of(settings, side), [&](double) { return report(0); });
   }
 
-  RenderSettings traced = settings;
-  if (show) traced.layers.merge(layers_to_show(show->aov));
-  if (for_denoising) {
-    traced.layers.insert({Aov::albedo, Aov::normal});
-    traced.crop = surroundings_of(settings);
-  }
-  RenderResult result = trace_frame(scene, traced, report);
+  const std::shared_ptr<FarmBuffer> farmed = options.farm ? options.farm->begin(scene, traced, options.start) : nullptr;
+  RenderResult result = trace_frame(scene, traced, report, options, farmed.get());
   if (!settings.despite_damage) textures.throw_if_failed();
-  result.damaged_textures = textures.failures();
+  result.damaged_textures = farmed ? farmed->damaged_textures() : textures.failures();
   result.stats.seconds += thumbnail.stats.seconds;
   result.stats.rays += thumbnail.stats.rays;
 
@@ -142,6 +161,7 @@ RenderResult render(const Scene& scene, const RenderSettings& settings, const Re
   }
   if (for_denoising) {
     result.denoiser_input = {std::move(picture), typical_luminance(thumbnail.picture)};
+    if (farmed) result.denoiser_input->denoise_on_farm = denoising_on(farmed, result.denoiser_input->typical_luminance);
     picture = cropped(result.denoiser_input->surroundings, settings.window());
   }
   std::erase_if(picture.layers, [&](const auto& layer) { return !settings.layers.contains(layer.first); });
