@@ -53,6 +53,7 @@ struct LoadProgress {
 struct LoadOptions {
   RefinerOptions refinement;
   Selection selection;
+  std::optional<double> frame;  ///< A stage's time code; by default its first. In any scene it chooses the noise.
   bool use_cache = true;
   std::optional<CacheOptions> cache;  ///< With none, `CacheOptions::from_environment()`.
   /// Fills `LoadedScene::identity`. That reads each of the scene's files, textures too, but the cache remembers their
@@ -99,6 +100,7 @@ struct LoadedScene {
   CacheUse cache = CacheUse::off;
   std::optional<SceneIdentity> identity;  ///< If `LoadOptions::identify` asked for it, and there is a scene.
   std::unique_ptr<CacheWriting> writing;  ///< Null unless this was a miss, and slow.
+  std::string animation;  ///< From `load_still`: what each frame adds, for `load_frame`. Not text; empty if nothing.
 };
 
 /// Maps the scene from the cache if nothing that it depends on has changed. Otherwise imports, selects, refines and

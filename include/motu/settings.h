@@ -104,6 +104,7 @@ struct RenderSettings {
   /// The pixels that there are, if they reach past 0,0,`width`,`height`. It holds that box, and any crop.
   std::optional<PixelBox> overscan;
   float pixel_aspect = 1;  ///< Width over height, for the files' headers. The camera's window must allow for it.
+  std::optional<double> frame_number;  ///< In a shot. It chooses the noise together with `seed`; 0 is as none.
 
   PixelBox frame() const { return overscan.value_or(PixelBox{0, 0, width, height}); }
   PixelBox window() const { return crop.value_or(frame()); }

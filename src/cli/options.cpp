@@ -6,6 +6,7 @@
 #include <limits>
 #include <ranges>
 
+#include "cli/frame_range.h"
 #include "cli/numbers.h"
 #include "motu/error.h"
 #include "motu/render.h"
@@ -71,6 +72,15 @@ void add_scene(CLI::App& command, std::string& scene, LoadOptions& loading) {
         const std::vector<double> n = parse_numbers<double>(text);
         if (n.size() == 1 && n[0] > 0 && n[0] <= 1e6) refinement.texture_memory = std::llround(n[0] * 1e9);
         return refinement.texture_memory.has_value();
+      });
+}
+
+void add_one_frame(CLI::App& command, LoadOptions& loading) {
+  add(command, "--frames", "FRAME", "The frame of an animated stage; by default its first",
+      "one frame; only \"motu render\" takes a range", [&](const std::string& text) {
+        const std::vector<double> frames = parse_frames(text);
+        loading.frame = frames[0];
+        return frames.size() == 1;
       });
 }
 
@@ -146,6 +156,9 @@ void add_output_options(CLI::App& command, RenderCommand& render) {
   command.add_option("-o,--output", render.outputs, "An .exr, .pfm, .png or .jpg to write; may be repeated")
       ->allow_extra_args(false)
       ->type_name("FILE");
+  add(command, "--frames", "FIRST[:LAST[xSTEP]]", "The frames to render, each to its own files: -o shot.####.exr", "",
+      [&](const std::string& text) { return !(render.frames = parse_frames(text)).empty(); });
+  command.add_flag("--skip-existing", render.skip_existing, "Leave out the frames whose pictures exist");
   command.add_flag("--denoise", render.overrides.denoise, "Denoise with Open Image Denoise");
   command.add_flag("--transparent", render.overrides.transparent, "Give the backdrop an alpha of 0");
   add(command, "--stats", "FILE", "Write times, counts and memory as JSON", "a file name",
@@ -253,6 +266,7 @@ void add_render_options(CLI::App& command, RenderCommand& render, std::optional<
 void add_view_options(CLI::App& command, ViewCommand& view, std::optional<int>& threads) {
   Overrides& overrides = view.overrides;
   add_scene(command, view.scene, view.loading);
+  add_one_frame(command, view.loading);
   add_edits(command, "Apply these edits, and save new ones there; by default a new file", view.edits);
   add_material_option(command, overrides);
   command.option_defaults()->group("Server");
@@ -279,6 +293,7 @@ void add_view_options(CLI::App& command, ViewCommand& view, std::optional<int>& 
 
 void add_bench_options(CLI::App& command, BenchCommand& bench, std::optional<int>& threads) {
   add_scene(command, bench.scene, bench.loading);
+  add_one_frame(command, bench.loading);
   add_edits(command, "Apply the edits that motu view saved", bench.edits);
   add_material_option(command, bench.overrides);
   command.option_defaults()->group("Measuring");
@@ -347,6 +362,7 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
   InfoCommand info;
   CLI::App& info_app = add_command("info", "Describe a scene: its counts, cameras, memory and faults.", info);
   add_scene(info_app, info.scene, info.loading);
+  add_one_frame(info_app, info.loading);
   info_app.add_flag("--json", info.json, "Print JSON, with every object's name");
   add_threads(info_app, invocation.threads);
 

@@ -45,6 +45,8 @@ struct RenderCommand {
   float exposure_stops = 0;
   std::optional<OcioNames> ocio;
   Strictness strictness = Strictness::normal;
+  std::vector<double> frames;  ///< With none, the scene's own.
+  bool skip_existing = false;
 };
 
 struct ViewCommand {

@@ -25,12 +25,17 @@ std::string loading_text(const LoadProgress& progress, double seconds) {
 }  // namespace
 
 LoadedScene load_with_progress(const SceneSource& source, LoadOptions options) {
+  Shot shot(source);
+  return load_with_progress(shot, std::move(options));
+}
+
+LoadedScene load_with_progress(Shot& shot, LoadOptions options) {
   StatusLine line;
   options.progress = [&line, also = options.progress](const LoadProgress& progress) {
     line.update(loading_text(progress, line.seconds()));
     if (also) also(progress);
   };
-  return load_scene(source, options);
+  return shot.load(options);
 }
 
 void finish_caching(LoadedScene& loaded) {

@@ -2,12 +2,14 @@
 #pragma once
 #include <string>
 
-#include "motu/load.h"
+#include "motu/shot.h"
 
 namespace motu::cli {
 
 /// `load_scene`, showing its progress.
 LoadedScene load_with_progress(const SceneSource& source, LoadOptions options);
+/// Likewise `Shot::load`.
+LoadedScene load_with_progress(Shot& shot, LoadOptions options);
 
 /// Waits until the cache has the scene, showing the progress, or until a deferred interrupt. Says so if it could not
 /// be kept.

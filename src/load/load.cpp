@@ -6,6 +6,7 @@
 
 #include "load/cache_slot.h"
 #include "load/identity.h"
+#include "motu/shot.h"
 #include "scene/scene_data.h"
 
 namespace motu {
@@ -117,7 +118,7 @@ class Loading {
 
 const char* name_of(CacheUse use) { return use == CacheUse::off ? "off" : use == CacheUse::miss ? "miss" : "hit"; }
 
-LoadedScene load_scene(const SceneSource& source, const LoadOptions& options) {
+LoadedScene load_still(const SceneSource& source, const LoadOptions& options) {
   LoadedScene loaded = Loading(source, options).run();
   if (!loaded.scene) return loaded;
   // Not in the packed scene, so that a changed camera keeps the cache.

@@ -43,10 +43,10 @@ auto members_of(Is<Camera> auto& camera) {
 auto members_of(Is<RenderSettings> auto& settings) {
   auto& [width, height, crop, camera, filter, samples, time_limit, max_depth, integrator, light_selection, seed, clamp,
          film_scale, transparent, target, grey, texture_memory, despite_damage, layers, show, for_denoising, overscan,
-         pixel_aspect] = settings;
+         pixel_aspect, frame_number] = settings;
   return std::tie(width, height, crop, camera, filter, samples, time_limit, max_depth, integrator, light_selection,
                   seed, clamp, film_scale, transparent, target, grey, texture_memory, despite_damage, layers, show,
-                  for_denoising, overscan, pixel_aspect);
+                  for_denoising, overscan, pixel_aspect, frame_number);
 }
 
 auto members_of(Is<Product> auto& product) {

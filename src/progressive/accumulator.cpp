@@ -23,7 +23,7 @@ RenderSettings what_is_sampled(RenderSettings settings) {
 }
 
 auto what_aims_camera_rays(const RenderSettings& s) {
-  return std::tie(s.camera, s.width, s.height, s.crop, s.filter, s.seed, s.target);
+  return std::tie(s.camera, s.width, s.height, s.crop, s.filter, s.seed, s.frame_number, s.target);
 }
 
 }  // namespace

@@ -1,8 +1,22 @@
 #include "render/job_store.h"
 
+#include <bit>
+
 #include "render/film.h"
 
 namespace motu {
+namespace {
+
+/// The frame goes through SplitMix64's finaliser (Steele et al. 2014), which keeps 0. Adding it would give frame 2 of
+/// seed 1 the noise of frame 1 of seed 2.
+std::uint32_t seed_of(const RenderSettings& settings) {
+  auto bits = std::bit_cast<std::uint64_t>(settings.frame_number.value_or(0) + 0.0);  // -0 becomes 0.
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  return settings.seed ^ static_cast<std::uint32_t>(bits ^ bits >> 31);
+}
+
+}  // namespace
 
 const Job& JobStore::make(const Scene& scene, const RenderSettings& settings) {
   constexpr int max_bounces = 4096;  // A path between perfect mirrors never fades, so "no limit" must still end.
@@ -12,7 +26,7 @@ const Job& JobStore::make(const Scene& scene, const RenderSettings& settings) {
   job_ = {scene.data().view,
           camera_->record(),
           filter_->second.table(),
-          settings.seed,
+          seed_of(settings),
           std::min(settings.max_depth, max_bounces),
           settings.transparent,
           settings.integrator == Integrator::whitted,

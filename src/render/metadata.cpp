@@ -64,6 +64,7 @@ Metadata metadata_of(const RenderSettings& settings, const RenderResult& result)
                     {"motu/shutter_open", camera.shutter_open},
                     {"motu/shutter_close", camera.shutter_close}};
   add_matrices(settings, metadata);
+  if (settings.frame_number) metadata["motu/frame"] = *settings.frame_number;
   if (!camera.name.empty()) metadata["motu/camera"] = camera.name;
   if (std::isfinite(settings.clamp)) metadata["motu/clamp"] = settings.clamp;
   if (std::isfinite(settings.time_limit)) metadata["motu/time_limit"] = settings.time_limit;

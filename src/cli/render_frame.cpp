@@ -1,0 +1,104 @@
+#include "cli/render_frame.h"
+
+#include <fmt/ranges.h>
+
+#include "cli/console.h"
+#include "cli/findings.h"
+#include "cli/outputs.h"
+#include "cli/process.h"
+#include "cli/progress.h"
+#include "cli/render_stats.h"
+#include "motu/image_io.h"
+#include "motu/render.h"
+
+namespace motu::cli {
+namespace {
+
+/// Shows progress until it is destroyed, and cancels on a signal.
+RenderProgress metered(const std::string& activity) {
+  return [meter = std::make_shared<Meter>(activity)](double share) {
+    meter->update(share);
+    return pending_interrupt() == 0;
+  };
+}
+
+void report_render(const RenderResult& result, Diagnostics& diagnostics) {
+  const RenderStats& stats = result.stats;
+  say(fmt::format("{} {} a pixel in {} ({:.1f} M rays/s, {})", result.cancelled ? "interrupted at" : "rendered",
+                  counted(stats.samples_per_pixel, "sample"), duration_text(stats.seconds),
+                  static_cast<double>(stats.rays) / 1e6 / stats.seconds, name_of(stats.target)));
+  if (const auto& range = result.shown_range)
+    say(fmt::format("the colours span {:g} to {:g}", range->low, range->high));
+
+  const std::size_t said = diagnostics.entries().size();
+  if (stats.dropped_samples > 0)
+    diagnostics.report(Finding::note, {}, "a sample was too bright for a float, and counts as black",
+                       stats.dropped_samples);
+  for (const std::string& damage : result.damaged_textures)
+    diagnostics.report(Finding::fallback, {}, damage + "; grey stands in for that part of the texture");
+  for (const Diagnostics::Entry& entry : std::span(diagnostics.entries()).subspan(said)) say(describe(entry));
+}
+
+/// An interrupt leaves the noisy picture, as one that was cancelled.
+void denoise(Denoiser& denoiser, RenderJob& job, RenderResult& result) {
+  const double started = seconds_since_start();
+  result.cancelled = !denoiser.denoise(std::move(result.denoiser_input.value()), result.picture, metered("denoising"));
+  job.denoise_seconds = seconds_since_start() - started;
+  say(result.cancelled ? "interrupted while denoising" : "denoised in " + duration_text(job.denoise_seconds));
+}
+
+/// What only the command line knows of the render.
+void add_metadata(const RenderCommand& command, Metadata& metadata) {
+  metadata["motu/version"] = MOTU_VERSION;
+  metadata["motu/scene"] = command.scene;
+  if (command.edits) metadata["motu/edits"] = command.edits->string();
+  std::vector<std::string> rules;
+  rules.reserve(command.loading.refinement.rules.size());
+  for (const auto& [level, pattern] : command.loading.refinement.rules)
+    rules.push_back(fmt::format("{}{}{}", level, pattern.empty() ? "" : ":", pattern));
+  const auto list = [&](const char* key, const std::vector<std::string>& words) {
+    if (!words.empty()) metadata[key] = fmt::to_string(fmt::join(words, " "));
+  };
+  list("motu/subdivide", rules);
+  list("motu/only", command.loading.selection.only);
+  list("motu/exclude", command.loading.selection.exclude);
+}
+
+/// One file that fails does not cost the others. Returns whether all were written.
+bool write_pictures(const std::vector<std::filesystem::path>& outputs, const RenderResult& result,
+                    const ViewTransform& view) {
+  bool all = true;
+  for (const std::filesystem::path& output : outputs) {
+    const std::filesystem::path path = result.cancelled ? partial_name(output) : output;
+    try {
+      write_picture(path, result.picture, view);
+      say("wrote " + path.string());
+    } catch (const std::runtime_error& error) {
+      say_error(error.what());
+      all = false;
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+int render_frame(const RenderSession& session, RenderJob& job) {
+  const RenderCommand& command = job.command;
+  const PixelBox box = job.settings.window();
+  say(fmt::format("loaded {}{}in {}; rendering {}x{}",
+                  command.frames.empty() ? "" : fmt::format("frame {} ", job.settings.frame_number.value()),
+                  job.loaded.cache == CacheUse::hit ? "from the cache " : "", duration_text(job.load_seconds),
+                  box.width(), box.height()));
+  RenderResult result = render(job.loaded.scene.value(), job.settings, metered("rendering"));
+  report_render(result, job.diagnostics);
+  if (session.denoiser() && !result.cancelled) denoise(*session.denoiser(), job, result);
+  add_metadata(command, result.picture.metadata);
+
+  const bool written = write_pictures(command.outputs, result, session.view());
+  if (command.stats) write_stats(*command.stats, job, result);
+  if (result.cancelled) return exit_interrupted(pending_interrupt());
+  return written ? 0 : exit_failure;
+}
+
+}  // namespace motu::cli
