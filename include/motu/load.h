@@ -50,6 +50,8 @@ struct LoadProgress {
   InputLog::Progress bytes;  ///< Both 0 for the demo.
 };
 
+class SceneSharer;
+
 struct LoadOptions {
   RefinerOptions refinement;
   Selection selection;
@@ -59,6 +61,8 @@ struct LoadOptions {
   /// Fills `LoadedScene::identity`. That reads each of the scene's files, textures too, but the cache remembers their
   /// digests: from then on a file costs one `stat` until it changes.
   bool identify = false;
+  /// From `Cluster::sharer`. The workers then get the scene, and every version that a `SceneEdit` makes of it.
+  std::shared_ptr<SceneSharer> sharer;
 
   /// Called before a scene's files are imported, with the settings that are known by then, so that it can throw before
   /// a mistake has cost the import.

@@ -41,6 +41,7 @@ struct PackedScene {
 };
 
 struct Edits;
+class SceneFollower;
 
 /// Each call gives a higher one.
 std::uint64_t new_scene_version();
@@ -53,6 +54,7 @@ struct SceneData {
   std::shared_ptr<const Edits> edits;  ///< Null until there are any.
   SharedMap<std::uint32_t, std::string> added_object_names, added_shape_names;
   std::vector<Camera> cameras;
+  std::shared_ptr<const SceneFollower> follower;  ///< Null unless other processes keep a copy of this version.
   SceneView view;
   std::uint64_t version = new_scene_version(), sight_version = version;
 };
