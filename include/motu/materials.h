@@ -25,6 +25,8 @@ struct Roughness {
 struct Relief {
   TextureId bump = TextureId::none;        ///< A height along the normal, in world units.
   TextureId normal_map = TextureId::none;  ///< 0 to 1 stands for -1 to 1 along dp/du, across it, and along the normal.
+
+  friend bool operator==(const Relief&, const Relief&) = default;
 };
 
 /// pbrt-v4's `diffuse` and pbrt-v3's `matte`.
@@ -32,6 +34,8 @@ struct DiffuseMaterial {
   ColorInput reflectance{{0.5f, 0.5f, 0.5f}};
   FloatInput sigma;  ///< Oren-Nayar slope deviation in degrees; 0 is Lambertian.
   Relief relief;
+
+  friend bool operator==(const DiffuseMaterial&, const DiffuseMaterial&) = default;
 };
 
 struct DiffuseTransmissionMaterial {
@@ -106,6 +110,16 @@ struct PrincipledMaterial {
   FloatInput diffuse_transmission{0.5f};  ///< The share of diffuse light that passes, 0 to 1. Acts only when `thin`.
   bool passes_shadows = false;            ///< As for a dielectric, by `specular_transmission`.
   Relief relief;
+
+  // For USD's and MaterialX's surfaces.
+  /// The diffuse lobe is Lambertian, and the clearcoat is GGX at full strength with a roughness of 1 - its gloss.
+  bool plain_lobes = false;
+  bool clear_transmission = false;  ///< Specular transmission is not tinted by `color`, nor blurred if `thin`.
+  /// If so, `specular_color` is what the dielectric reflects head-on, whatever `eta` and `specular_tint` say.
+  bool has_specular_color = false;
+  ColorInput specular_color{{0.04f, 0.04f, 0.04f}};
+
+  friend bool operator==(const PrincipledMaterial&, const PrincipledMaterial&) = default;
 };
 
 using Material =

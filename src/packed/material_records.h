@@ -76,6 +76,7 @@ struct ShaderRecord {
   bool passes_shadows = false;
   bool isotropic = true;  ///< Any tangent will do.
   bool thin = false, tinted = false;
+  bool plain_lobes = false, clear_transmission = false;
   RoughnessMapping mapping = RoughnessMapping::alpha;
   FacetDistribution distribution = FacetDistribution::ggx;
   ConductorFresnel fresnel = ConductorFresnel::complex_index;

@@ -11,10 +11,18 @@ struct TextureStep {
   enum class Op : std::uint8_t {
     constant,     ///< Pushes `value`.
     image,        ///< Pushes a lookup in the image or Ptex file `texture`.
-    exact_image,  ///< The same without noise, because it will multiply a noisy value.
+    udim,         ///< Pushes a lookup in one of the tiles of `texture`, or else `value`.
     parity,       ///< Pushes 0 or 1 for the square of the checker `texture`.
     product,      ///< Replaces a, b by a * b.
     mix,          ///< Replaces a, b, amount by their blend.
+    matrix,       ///< Replaces a by m * a + `value`. The next three steps only hold the columns of m.
+    // Each replaces a, b by what its namesake in `MathTexture` gives.
+    sum,
+    quotient,
+    power,
+    minimum,
+    maximum,
+    threshold,
   };
   static constexpr int max_steps = 256, max_nesting = 16;
   /// A mix keeps two values waiting while it works out its third.
@@ -23,6 +31,18 @@ struct TextureStep {
   Op op;
   std::int32_t texture;
   Rgb value;
+  bool exact = false;  ///< Of a lookup: it must have no noise, because what follows is not linear in it.
+
+  MOTU_FN bool looks_up() const { return op == Op::image || op == Op::udim; }
+};
+
+/// What few images need, beyond a scale and an offset, to find their place.
+struct ImagePlacement {
+  static constexpr std::uint32_t mirror_u = 1, mirror_v = 2, faces = 4, face_corners = 8;
+
+  std::uint32_t flags;
+  Vec2f shear;
+  std::int32_t log_faces_across;
 };
 
 /// A `TextureId` indexes these.
@@ -30,11 +50,12 @@ struct TextureRecord {
   /// `flags` has these in its low bits, and then four numbers.
   static constexpr std::uint32_t graph = 1;  ///< It has steps, and no texels of its own.
   static constexpr std::uint32_t ptex = 2, triangles = 4;
-  static constexpr std::uint32_t repeat = 8, black_border = 16;  ///< In Ptex, along u only.
+  static constexpr std::uint32_t placed = triangles;  ///< Of all but Ptex: it has a `placement`.
+  static constexpr std::uint32_t repeat = 8, black_border = 16;  ///< Along u.
   static constexpr std::uint32_t repeat_v = 32, black_border_v = 64;
   static constexpr std::uint32_t nearest = 128, invert = 256;
   static constexpr std::uint32_t average = 512, luminance = 1024;
-  static constexpr std::uint32_t exact = 2048;  ///< `invert` may clamp, so one random texel would have the wrong mean.
+  static constexpr std::uint32_t exact = 2048;  ///< Its values get clamped, so one random texel would be wrong.
   static constexpr std::uint32_t usual = 4096;  ///< `scale` is 1 and `first_decode` is 0, so neither need be read.
   static constexpr int number_bits = 5;
   static constexpr int component_bytes_shift = 13;  ///< 1 or 2 for codes to decode; 4 for linear floats.
@@ -49,7 +70,8 @@ struct TextureRecord {
   std::int32_t first_decode;  ///< In `decode`.
 
   Vec2f uv_scale, uv_offset;
-  std::int32_t first_level;  ///< In `level_starts`.
+  std::int32_t first_level;  ///< In `level_starts`; of a set of UDIM tiles, in `udim_tiles`.
+  std::int32_t placement;  ///< In `placements`.
 
   std::int32_t first_step, step_count;
 };
@@ -112,6 +134,9 @@ struct TextureTable {
   /// Host code, which waits for the data, keeps its block in the pool, and writes the word or the texel to `words`.
   void (*load)(const void* loader, const TextureMiss& miss, std::uint32_t* words) = nullptr;
   const void* loader = nullptr;
+
+  const ImagePlacement* placements = nullptr;
+  const std::int32_t* udim_tiles = nullptr;  ///< For each set, how many squares it has, then the texture of each, or -1.
 };
 
 }  // namespace motu

@@ -35,10 +35,54 @@ inline void prefetch_face(const TextureTable& table, std::int32_t texture, std::
 }
 
 /// Not filtered: the pixel's own samples average the squares.
-MOTU_FN Float checker_parity(const ImageLanes& checker, const Vec2& uv) {
-  const Vec2 st = checker.map(uv);
+MOTU_FN Float checker_parity(const Vec2& st) {
   const auto odd = [](Float s) { return floor(s) != 2.f * floor(0.5f * s); };
   return select(odd(st.x) ^ odd(st.y), Float(1.f), Float(0.f));
+}
+
+/// Each lane reads the image of the square that it is in.
+[[gnu::noinline]] MOTU_FN Color evaluate_udim(const TextureTable& table, const TextureStep& step, TexturePoint point,
+                                              bool exact, Mask active) {
+  const ImagePlace place =
+      place_in_image(table, read_images(table, read_texture(table, step.texture), active), point, active);
+  const std::int32_t* const set = table.udim_tiles + table.records[step.texture].first_level;
+  const auto tile_at = [&](const Vec2& square, Mask wanted) {
+    const Float index = square.x + 10.f * square.y;
+    wanted = wanted & (square.x >= 0.f) & (square.x < 10.f) & (square.y >= 0.f) & (index < static_cast<float>(set[0]));
+    return select(wanted, gather(set + 1, to_int(select(wanted, index, 0.f)), wanted), Int(-1));
+  };
+  Vec2 square{floor(place.st.x), floor(place.st.y)};
+  Int tile = tile_at(square, active);
+  // A tile keeps its right and top edges if it has no neighbour there: a displaced mesh has vertices on them.
+  const Vec2 edge{select((square.x == place.st.x) & (square.x > 0.f), Float(1.f), Float(0.f)),
+                  select((square.y == place.st.y) & (square.y > 0.f), Float(1.f), Float(0.f))};
+  for (int back = 1; back < 4; ++back) {
+    const Mask lost = active & (tile < 0) & (edge.x + edge.y > 0.f);
+    if (none(lost)) break;
+    square = select(lost,
+                    Vec2{floor(place.st.x) - edge.x * static_cast<float>(back & 1),
+                         floor(place.st.y) - edge.y * static_cast<float>(back >> 1)},
+                    square);
+    tile = select(lost, tile_at(square, lost), tile);
+  }
+  const Mask found = active & (tile >= 0);
+  if (none(found)) return broadcast(step.value);
+  point.uv = {place.st.x - square.x, place.st.y - square.y};
+  point.footprint = place.texels;
+  return select(found, evaluate_leaf(table, read_textures(table, tile, found), point, exact, found),
+                broadcast(step.value));
+}
+
+/// One channel of a `MathTexture`.
+[[gnu::noinline]] MOTU_FN Float calculate(TextureStep::Op op, Float a, Float b) {
+  using Op = TextureStep::Op;
+  if (op == Op::sum) return a + b;
+  if (op == Op::quotient) return select(b == 0.f, 0.f, a / b);
+  if (op == Op::minimum) return min(a, b);
+  if (op == Op::maximum) return max(a, b);
+  if (op == Op::threshold) return select(a >= b, Float(1.f), Float(0.f));
+  const Mask positive = a > 0.f;
+  return select(positive, exp(clamp(b * log(select(positive, clamp(a, 1e-30f, 1e30f), 1.f)), -80.f, 80.f)), a);
 }
 
 /// Runs one graph's steps in all active lanes.
@@ -54,13 +98,16 @@ MOTU_FN Color evaluate_graph(const TextureTable& table, const TextureRecord& gra
         *top++ = broadcast(step.value);
         break;
       case Op::image:
-      case Op::exact_image:
-        *top++ =
-            evaluate_leaf(table, read_texture(table, step.texture), point, exact || step.op == Op::exact_image, active);
+        *top++ = evaluate_leaf(table, read_texture(table, step.texture), point, exact || step.exact, active);
         break;
-      case Op::parity:
-        *top++ = splat(checker_parity(read_images(table, read_texture(table, step.texture), active), point.uv));
+      case Op::udim:
+        *top++ = evaluate_udim(table, step, point, exact || step.exact, active);
         break;
+      case Op::parity: {
+        const ImageLanes checker = read_images(table, read_texture(table, step.texture), active);
+        *top++ = splat(checker_parity(place_in_image(table, checker, point, active).st));
+        break;
+      }
       case Op::product:
         top -= 1;
         top[-1] *= top[0];
@@ -68,6 +115,22 @@ MOTU_FN Color evaluate_graph(const TextureTable& table, const TextureRecord& gra
       case Op::mix:
         top -= 2;
         top[-1] = top[-1] * (1.f - top[1].x) + top[0] * top[1].x;
+        break;
+      case Op::matrix: {
+        const TextureStep* const columns = &step + 1;
+        top[-1] = broadcast(columns[0].value) * top[-1].x + broadcast(columns[1].value) * top[-1].y +
+                  broadcast(columns[2].value) * top[-1].z + broadcast(step.value);
+        i += 3;
+        break;
+      }
+      case Op::sum:
+      case Op::quotient:
+      case Op::power:
+      case Op::minimum:
+      case Op::maximum:
+      case Op::threshold:
+        top -= 1;
+        for (int c = 0; c < 3; ++c) top[-1][c] = calculate(step.op, top[-1][c], top[0][c]);
         break;
     }
   }

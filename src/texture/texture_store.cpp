@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for_each.h>
 
+#include <bit>
 #include <cmath>
 #include <deque>
 #include <limits>
@@ -16,6 +17,8 @@ namespace {
 
 using Op = TextureStep::Op;
 using Channel = ImageTexture::Channel;
+using Layout = ImageTexture::Layout;
+using Wrap = ImageTexture::Wrap;
 
 /// Gathers take signed 32-bit indices.
 constexpr std::size_t max_words = std::numeric_limits<std::int32_t>::max();
@@ -28,7 +31,10 @@ void check_finite(const char* what, std::initializer_list<float> values) {
 void check(const UvMapping& mapping) {
   check_finite("uv scale", {mapping.scale.x, mapping.scale.y});
   check_finite("uv offset", {mapping.offset.x, mapping.offset.y});
+  check_finite("uv shear", {mapping.shear.x, mapping.shear.y});
 }
+
+void check(const char* what, const Rgb& value) { check_finite(what, {value.x, value.y, value.z}); }
 
 /// With no gamma unless the curve has one, so that equal encodings compare equal.
 Encoding checked(const Encoding& encoding) {
@@ -41,6 +47,8 @@ Encoding checked(const Encoding& encoding) {
 /// Alpha is always linear.
 TexelLayout layout_of(const ImageTexture& texture, TexelType type, int channels) {
   if (texture.channel == Channel::alpha) return {type, 1, {channels % 2 == 0 ? channels - 1 : TexelLayout::opaque}};
+  if (const int single = static_cast<int>(texture.channel) - static_cast<int>(Channel::red); single >= 0)
+    return {type, 1, {channels < 3 ? 0 : single, 1, 2}, checked(texture.encoding)};
   return {type, channels < 3 ? 1 : 3, {0, 1, 2}, checked(texture.encoding)};
 }
 
@@ -62,14 +70,36 @@ TexelLayout layout_of(const PtexTexture& texture, const PtexFormat& format, cons
 
 std::uint32_t flag(bool on, std::uint32_t bit) { return on ? bit : 0; }
 
+/// Along u, then along v.
+std::pair<Wrap, Wrap> wraps_of(const ImageTexture& texture) {
+  if (texture.layout != Layout::uv) return {Wrap::clamp, Wrap::clamp};
+  return {texture.wrap, texture.wrap_v.value_or(texture.wrap)};
+}
+
+ImagePlacement placement_of(const ImageTexture& texture, const PyramidShape& shape) {
+  const auto [u, v] = wraps_of(texture);
+  if (texture.layout == Layout::uv)
+    return {flag(u == Wrap::mirror, ImagePlacement::mirror_u) | flag(v == Wrap::mirror, ImagePlacement::mirror_v)};
+  const int side = texture.layout == Layout::face_corners ? 2 : 1;
+  const auto width = static_cast<unsigned>(shape.width);
+  if (!std::has_single_bit(width) || shape.width < side || shape.height % side != 0)
+    throw Error("an image of faces is {}x{}; expected whole squares of {} by {}, and a power of two of them across",
+                shape.width, shape.height, side, side);
+  return {.flags = ImagePlacement::faces | flag(side == 2, ImagePlacement::face_corners),
+          .log_faces_across = std::countr_zero(width / side)};
+}
+
 std::uint32_t flags_of(const ImageTexture& texture, const TexelLayout& layout, const PyramidShape& shape) {
+  const auto [u, v] = wraps_of(texture);
   const bool may_exceed_one = texture.scale > 1 || !is_integer(layout.type);
-  return flag(texture.wrap == ImageTexture::Wrap::repeat, TextureRecord::repeat) |
-         flag(texture.wrap == ImageTexture::Wrap::black, TextureRecord::black_border) |
-         flag(texture.nearest, TextureRecord::nearest) | flag(texture.invert, TextureRecord::invert) |
+  // A triangle's fourth corner is extrapolated, and may be out of range.
+  const bool exact = (texture.invert && may_exceed_one) || texture.layout == Layout::face_corners;
+  return flag(u == Wrap::repeat, TextureRecord::repeat) | flag(u == Wrap::black, TextureRecord::black_border) |
+         flag(v == Wrap::repeat, TextureRecord::repeat_v) | flag(v == Wrap::black, TextureRecord::black_border_v) |
+         flag(texture.nearest || texture.layout == Layout::faces, TextureRecord::nearest) | flag(texture.invert, TextureRecord::invert) |
          flag(layout.channels == 3 && texture.channel == Channel::average, TextureRecord::average) |
          flag(layout.channels == 3 && texture.channel == Channel::luminance, TextureRecord::luminance) |
-         flag(texture.invert && may_exceed_one, TextureRecord::exact) |
+         flag(exact, TextureRecord::exact) |
          (shape.levels() - 1) << TextureRecord::last_level_shift |
          shape.log_tile_size << TextureRecord::log_tile_size_shift;
 }
@@ -82,6 +112,13 @@ std::uint32_t flags_of(const PtexTexture& texture, const TexelLayout& layout, co
          flag(header.u_border == black, TextureRecord::black_border) |
          flag(header.v_border == black, TextureRecord::black_border_v) | flag(texture.nearest, TextureRecord::nearest) |
          flag(layout.channels == 3 && texture.average, TextureRecord::average);
+}
+
+bool keeps_texels(const Texture& texture, const Texture& before) {
+  const auto* image = std::get_if<ImageTexture>(&texture);
+  const auto *ptex = std::get_if<PtexTexture>(&texture), *old = std::get_if<PtexTexture>(&before);
+  return (image && !image->image && !image->source) ||
+         (ptex && old && ptex->file == old->file && ptex->contents == old->contents);
 }
 
 /// One for each layout that a file is wanted in.
@@ -144,16 +181,17 @@ TextureStore TextureStore::reopened() const {
   return copy;
 }
 
-TextureStore TextureStore::with(TextureId id, const Texture& texture) const {
-  const auto changed = static_cast<std::size_t>(id);
-  const auto* image = std::get_if<ImageTexture>(&texture);
-  const auto *ptex = std::get_if<PtexTexture>(&texture), *old = std::get_if<PtexTexture>(&definitions_.at(changed));
-  const bool keeps_texels = (image && !image->image && !image->source) ||
-                            (ptex && old && ptex->file == old->file && ptex->contents == old->contents);
+TextureStore TextureStore::with(const std::map<TextureId, Texture>& changes) const {
+  for (const auto& [id, texture] : changes)
+    if (static_cast<std::size_t>(id) >= size()) throw Error("there is no texture {}", static_cast<std::int32_t>(id));
   TextureStore store(files_);
   store.in_memory_ = in_memory_;
-  for (std::size_t i = 0; i < size(); ++i)
-    store.add(i == changed ? texture : definitions_[i], i != changed || keeps_texels ? origins_[i] : Origin{});
+  for (std::size_t i = 0; i < size(); ++i) {
+    const auto change = changes.find(static_cast<TextureId>(i));
+    const bool is_same = change == changes.end();
+    store.add(is_same ? definitions_[i] : change->second,
+              is_same || keeps_texels(change->second, definitions_[i]) ? origins_[i] : Origin{});
+  }
   return store;
 }
 
@@ -221,13 +259,12 @@ void TextureStore::append(const ImageTexture& texture, ImageFile& file) {
 
   const PyramidShape& shape = loader.shape();
   const std::uint32_t last_column = shape.width - 1, last_row = shape.height - 1;
-  append_leaf({.flags = flags_of(texture, layout, shape),
-               .scale = texture.scale,
-               .extent = last_column | last_row << 16,
-               .uv_scale = texture.mapping.scale,
-               .uv_offset = texture.mapping.offset,
-               .first_level = count_of(level_starts_)},
-              loader, layout.encoding);
+  TextureRecord record{.flags = flags_of(texture, layout, shape),
+                       .scale = texture.scale,
+                       .extent = last_column | last_row << 16,
+                       .first_level = count_of(level_starts_)};
+  place(record, texture.mapping, placement_of(texture, shape));
+  append_leaf(record, loader, layout.encoding);
   level_starts_.insert(level_starts_.end(), loader.level_starts().begin(), loader.level_starts().end());
 }
 
@@ -238,6 +275,16 @@ void TextureStore::append(const PtexTexture& texture, PtexFile& file) {
   const TexelLayout layout = layout_of(texture, header.format, encoding);
   append_leaf({.flags = flags_of(texture, layout, header), .scale = texture.scale, .extent = header.faces},
               find_loader(file.loaders, files_->cache, [&] { return file.file; }, layout), encoding);
+}
+
+void TextureStore::place(TextureRecord& record, const UvMapping& mapping, ImagePlacement placement) {
+  record.uv_scale = mapping.scale;
+  record.uv_offset = mapping.offset;
+  placement.shear = mapping.shear;
+  if (placement.flags == 0 && placement.shear == Vec2f{0, 0}) return;
+  record.flags |= TextureRecord::placed;
+  record.placement = count_of(placements_);
+  placements_.push_back(placement);
 }
 
 void TextureStore::append_leaf(TextureRecord record, TileLoader& loader, const Encoding& encoding) {
@@ -254,20 +301,57 @@ void TextureStore::append_leaf(TextureRecord record, TileLoader& loader, const E
 }
 
 void TextureStore::append(const ProductTexture& texture) {
-  append_graph(joined(joined({}, texture.a, false), texture.b, true), Op::product);
+  append_graph(joined(joined({}, texture.a, false), texture.b, true), {{Op::product}});
 }
 
 void TextureStore::append(const MixTexture& texture) {
   const Program ends = joined(joined({}, texture.a, false), texture.b, false);
   const float amount = texture.amount.value;
-  append_graph(joined(ends, {{amount, amount, amount}, texture.amount.texture}, true), Op::mix);
+  append_graph(joined(ends, {{amount, amount, amount}, texture.amount.texture}, true), {{Op::mix}});
 }
 
 void TextureStore::append(const CheckerTexture& texture) {
   check(texture.mapping);
   Program operands = joined(joined({}, texture.even, false), texture.odd, false);
   operands.steps.push_back({Op::parity, count_of(records_)});
-  append_graph(operands, Op::mix, texture.mapping);
+  append_graph(operands, {{Op::mix}}, texture.mapping);
+}
+
+void TextureStore::append(const MatrixTexture& texture) {
+  const auto& [x, y, z] = texture.matrix;
+  for (const Rgb& column : {x, y, z}) check("matrix", column);
+  check("offset", texture.offset);
+  append_graph(joined({}, texture.input, false),
+               {{Op::matrix, 0, texture.offset}, {Op::constant, 0, x}, {Op::constant, 0, y}, {Op::constant, 0, z}});
+}
+
+void TextureStore::append(const MathTexture& texture) {
+  constexpr std::array ops{Op::sum, Op::quotient, Op::power, Op::minimum, Op::maximum, Op::threshold};
+  const Op op = ops.at(static_cast<std::size_t>(texture.operation));
+  Program operands = joined(joined({}, texture.a, false), texture.b, false);
+  for (TextureStep& step : operands.steps) step.exact |= op != Op::sum;
+  append_graph(operands, {{op}});
+}
+
+void TextureStore::append(const UdimTexture& texture) {
+  check(texture.mapping);
+  check("fallback", texture.fallback);
+  if (std::ssize(texture.tiles) > UdimTexture::max_tiles)
+    throw Error("a texture has {} UDIM tiles; expected at most {}", texture.tiles.size(), UdimTexture::max_tiles);
+  for (const TextureId tile : texture.tiles)
+    if (tile != TextureId::none && operand(tile).flags & (TextureRecord::graph | TextureRecord::ptex))
+      throw Error("a UDIM tile is texture {}; expected an image", static_cast<std::int32_t>(tile));
+  append_graph({}, {{Op::udim, count_of(records_), texture.fallback}}, texture.mapping);
+  records_.back().first_level = count_of(udim_tiles_);
+  udim_tiles_.push_back(count_of(texture.tiles));
+  for (const TextureId tile : texture.tiles) udim_tiles_.push_back(static_cast<std::int32_t>(tile));
+}
+
+const TextureRecord& TextureStore::operand(TextureId id) const {
+  if (static_cast<std::size_t>(id) >= size())
+    throw Error("a texture refers to texture {}; expected one of the {} added before it", static_cast<std::int32_t>(id),
+                size());
+  return records_[static_cast<std::size_t>(id)];
 }
 
 /// `program`, then the steps that push `input`. All of a graph's lookups use the same random numbers, and the mean of a
@@ -275,41 +359,36 @@ void TextureStore::append(const CheckerTexture& texture) {
 TextureStore::Program TextureStore::joined(Program program, const ColorInput& input, bool multiplies) const {
   std::vector<TextureStep>& steps = program.steps;
   if (input.texture == TextureId::none) {
-    check_finite("constant", {input.value.x, input.value.y, input.value.z});
+    check("constant", input.value);
     steps.push_back({Op::constant, 0, input.value});
     return program;
   }
   const auto id = static_cast<std::int32_t>(input.texture);
-  if (id < 0 || id >= count_of(records_))
-    throw Error("a texture refers to texture {}; expected one of the {} added before it", id, records_.size());
-
-  const bool exact = multiplies && std::ranges::count(steps, Op::image, &TextureStep::op) > 0;
+  const TextureRecord& record = operand(input.texture);
+  const bool exact =
+      multiplies && std::ranges::any_of(steps, [](const TextureStep& step) { return step.looks_up() && !step.exact; });
   const auto push = [&](TextureStep step) {
-    if (exact && step.op == Op::image) step.op = Op::exact_image;
+    step.exact |= exact;
     steps.push_back(step);
   };
-  const TextureRecord& record = records_[id];
   if (!(record.flags & TextureRecord::graph)) push({Op::image, id});
   for (int i = 0; i < record.step_count; ++i) push(steps_[record.first_step + i]);
   program.nesting = std::max(program.nesting, nesting_[id]);
   return program;
 }
 
-void TextureStore::append_graph(const Program& operands, Op op, const UvMapping& mapping) {
-  const int nesting = operands.nesting + 1, step_count = count_of(operands.steps) + 1;
+void TextureStore::append_graph(const Program& operands, std::initializer_list<TextureStep> last, const UvMapping& mapping) {
+  const int nesting = operands.nesting + 1, step_count = count_of(operands.steps) + static_cast<int>(last.size());
   if (nesting > TextureStep::max_nesting)
     throw Error("textures nest {} deep; expected at most {}", nesting, TextureStep::max_nesting);
   if (step_count > TextureStep::max_steps)
     throw Error("a texture is made of {} textures and constants, counting each use; expected at most {}", step_count,
                 TextureStep::max_steps);
-  records_.push_back({.flags = TextureRecord::graph,
-                      .uv_scale = mapping.scale,
-                      .uv_offset = mapping.offset,
-                      .first_step = count_of(steps_),
-                      .step_count = step_count});
+  records_.push_back({.flags = TextureRecord::graph, .first_step = count_of(steps_), .step_count = step_count});
+  place(records_.back(), mapping);
   nesting_.push_back(nesting);
   steps_.insert(steps_.end(), operands.steps.begin(), operands.steps.end());
-  steps_.push_back({op});
+  steps_.insert(steps_.end(), last);
 }
 
 std::int32_t TextureStore::find_decode_table(TexelType type, const Encoding& encoding) {
@@ -343,7 +422,7 @@ std::unique_lock<std::mutex> TextureStore::keep_memory_limit() const { return st
 
 TextureTable TextureStore::table() const {
   return {records_.data(), count_of(records_),        steps_.data(),      level_starts_.data(),
-          decode_.data(),  files_->cache.pool.view(), &TileLoader::serve, static_cast<const void*>(loaders_.data())};
+          decode_.data(),  files_->cache.pool.view(), &TileLoader::serve, static_cast<const void*>(loaders_.data()), placements_.data(), udim_tiles_.data()};
 }
 
 bool TextureStore::failed() const { return files_->cache.failed(); }
@@ -371,6 +450,7 @@ TextureStatistics TextureStore::statistics() const {
 
 std::size_t TextureStore::bytes() const {
   return bytes_of_items(records_) + bytes_of_items(steps_) + bytes_of_items(level_starts_) + bytes_of_items(decode_) +
+ bytes_of_items(placements_) + bytes_of_items(udim_tiles_) +
          roots_ * sizeof(std::uint32_t);
 }
 

@@ -38,8 +38,9 @@ class TextureStore {
   /// An unfinished store with the same textures. The two share their files and their cache, and lookups in this one may
   /// go on meanwhile.
   TextureStore reopened() const;
-  /// The same, with one texture replaced. One that names no texels keeps those that it has. Throws as `add` does.
-  TextureStore with(TextureId id, const Texture& texture) const;
+  /// The same, with some textures replaced. One that names no texels keeps those that it has. Throws as `add` does.
+  TextureStore with(const std::map<TextureId, Texture>& changes) const;
+  TextureStore with(TextureId id, const Texture& texture) const { return with({{id, texture}}); }
 
   /// Ids count from 0. Reads no more than a Ptex file's header. Throws `Error`, and adds nothing, if the texture is
   /// malformed or past a limit.
@@ -102,8 +103,14 @@ class TextureStore {
   void append(const ProductTexture& texture);
   void append(const MixTexture& texture);
   void append(const CheckerTexture& texture);
+  void append(const MatrixTexture& texture);
+  void append(const MathTexture& texture);
+  void append(const UdimTexture& texture);
+  /// Gives `record` its mapping, and a placement if it needs one.
+  void place(TextureRecord& record, const UvMapping& mapping, ImagePlacement placement = {});
   void append_leaf(TextureRecord record, TileLoader& loader, const Encoding& encoding);
-  void append_graph(const Program& operands, TextureStep::Op op, const UvMapping& mapping = {});
+  void append_graph(const Program& operands, std::initializer_list<TextureStep> last, const UvMapping& mapping = {});
+  const TextureRecord& operand(TextureId id) const;
   Program joined(Program program, const ColorInput& input, bool multiplies) const;
 
   std::int32_t find_decode_table(TexelType type, const Encoding& encoding);
@@ -115,7 +122,8 @@ class TextureStore {
   std::vector<TextureRecord> records_;
   std::vector<int> nesting_;  ///< For each record.
   std::vector<TextureStep> steps_;
-  std::vector<std::int32_t> level_starts_;
+  std::vector<std::int32_t> level_starts_, udim_tiles_;
+  std::vector<ImagePlacement> placements_;
   std::vector<float> decode_;
   std::map<std::tuple<TexelType, Encoding::Curve, float>, std::int32_t> decode_index_;
   std::shared_ptr<Files> files_;

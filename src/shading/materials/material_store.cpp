@@ -96,13 +96,19 @@ class Packer {
     scalar(slot::eta, "eta", m.eta, 1 / highest_eta, highest_eta);
     scalar(slot::roughness, "roughness", m.roughness);
     lobe(slot::metallic, "metallic", m.metallic);
-    lobe(slot::specular_tint, "specular tint", m.specular_tint);
+    shader.plain_lobes = m.plain_lobes;
+    if (m.has_specular_color)
+      color(slot::second_color, "specular color", m.specular_color);
+    else
+      lobe(slot::specular_tint, "specular tint", m.specular_tint);
     shader.isotropic = !lobe(slot::anisotropic, "anisotropic", m.anisotropic);
     if (lobe(slot::specular_transmission, "specular transmission", m.specular_transmission)) {
       shader.is_water = is_water(m.eta) && !m.thin && m.specular_transmission.value >= 0.9f;
       shader.passes_shadows = m.passes_shadows;
-      const Rgb color = saturate(m.color.value);
-      medium = medium_of({{std::sqrt(color.x), std::sqrt(color.y), std::sqrt(color.z)}, m.color.texture});
+      shader.clear_transmission = m.clear_transmission;
+      const ColorInput tint = m.clear_transmission ? ColorInput{{1, 1, 1}} : m.color;
+      const Rgb color = saturate(tint.value);
+      medium = medium_of({{std::sqrt(color.x), std::sqrt(color.y), std::sqrt(color.z)}, tint.texture});
     }
     if (lobe(slot::sheen, "sheen", m.sheen)) scalar(slot::sheen_tint, "sheen tint", m.sheen_tint);
     if (lobe(slot::clearcoat, "clearcoat", m.clearcoat))

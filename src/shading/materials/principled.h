@@ -22,11 +22,12 @@ class PrincipledBsdf {
         roughness_(in.scalar(slot::roughness)),
         has_clearcoat_(in.shader.uses(slot::clearcoat)),
         has_metal_(in.shader.uses(slot::metallic)),
-        has_tint_(in.shader.uses(slot::specular_tint)),
+        has_tint_(in.shader.uses(slot::specular_tint) || in.shader.uses(slot::second_color)),
         has_glass_(in.shader.uses(slot::specular_transmission) && !in.shader.thin),
         has_sheet_(in.shader.uses(slot::specular_transmission) && in.shader.thin),
         has_sheen_(in.shader.uses(slot::sheen)),
-        has_flatness_(in.shader.uses(slot::flatness)) {
+        has_flatness_(in.shader.uses(slot::flatness)),
+        is_plain_(in.shader.plain_lobes) {
     const Float eta = in.scalar(slot::eta, 1 / highest_eta, highest_eta);
     eta_ = max(max(eta, 1.f / eta), lowest_eta);
     const Mask leaving =
@@ -89,8 +90,14 @@ class PrincipledBsdf {
       delta_value = select(chosen, through_sheet(sheet_.mirror_path()), delta_value);
     }
     if (const Mask chosen = active & (u_lobe >= sheet_end) & (u_lobe < clearcoat_end); has_clearcoat_ && any(chosen)) {
-      w = select(chosen, clearcoat_.sample(view_.wo, u), w);
-      spread = select(chosen, clearcoat_.spread(), spread);
+      if (is_plain_) {
+        const Microsurface coat = plain_coat();
+        w = select(chosen, coat.reflect(coat.sample_normal(u, chosen)), w);
+        spread = select(chosen, coat.reflection_spread(), spread);
+      } else {
+        w = select(chosen, clearcoat_.sample(view_.wo, u), w);
+        spread = select(chosen, clearcoat_.spread(), spread);
+      }
     }
 
     active = active & (crosses ^ (w.z > 0.f));
@@ -110,13 +117,16 @@ class PrincipledBsdf {
 
   /// What specular transmission lets through, before Fresnel.
   static MOTU_FN Color transmission_tint(const AlbedoTables& tables, const Inputs& in, Float cosine, Mask active) {
-    const Color color = in.color(slot::color);
+    const Color color = transmission_color(in);
     Float light = (1.f - in.scalar(slot::metallic)) * in.scalar(slot::specular_transmission);
     if (in.shader.uses(slot::clearcoat)) light *= 1.f - clearcoat_albedo(tables, in, cosine, active);
     return (in.shader.thin ? color : per_crossing(color)) * light;
   }
 
  private:
+  /// The floor on its roughness keeps a plain coat from being a delta lobe.
+  static constexpr float plain_coat_eta = 1.5f, least_coat_roughness = 0.04f;
+
   /// Of sampling each lobe. They start as albedos.
   struct Chances {
     Float specular = 0.f, glass = 0.f, sheet = 0.f, clearcoat = 0.f, diffuse = 0.f, diffuse_transmission = 0.f;
@@ -135,12 +145,29 @@ class PrincipledBsdf {
 
   static MOTU_FN Vec3 flip(const Vec3& w) { return {w.x, w.y, -w.z}; }
 
+  static MOTU_FN Color transmission_color(const Inputs& in) {
+    return in.shader.clear_transmission ? splat(1.f) : in.color(slot::color);
+  }
+
   /// Light crosses a solid's surface twice.
   static MOTU_FN Color per_crossing(const Color& color) { return {sqrt(color.x), sqrt(color.y), sqrt(color.z)}; }
 
+  /// A plain coat counts as smooth here.
   static MOTU_FN Float clearcoat_albedo(const AlbedoTables& tables, const Inputs& in, Float cosine, Mask active) {
+    if (in.shader.plain_lobes) return in.scalar(slot::clearcoat) * fresnel_dielectric(cosine, plain_coat_eta);
     return in.scalar(slot::clearcoat) *
            interpolate(tables.clearcoat, {axis::of_cosine(cosine), in.scalar(slot::clearcoat_gloss)}, active);
+  }
+
+  /// Made afresh for each use, so that other materials do not carry it.
+  MOTU_FN Microsurface plain_coat() const {
+    return {FacetDistribution::ggx, principled_alpha(coat_roughness_, 1.f), view_.wo};
+  }
+
+  MOTU_FN Clearcoat::Value coat_reflection(const Vec3& wi) const {
+    if (!is_plain_) return clearcoat_.evaluate(view_.wo, wi);
+    const FacetPath path = plain_coat().reflection(wi);
+    return {fresnel_dielectric(path.cosine, plain_coat_eta) * path.pdf * path.weight, path.pdf};
   }
 
   /// Between white and the colour at a luminance of 1.
@@ -159,9 +186,16 @@ class PrincipledBsdf {
   // Each `add_` function sets up a row of lobes, given the light that reaches it, and returns what goes on.
 
   MOTU_FN Float add_clearcoat(const AlbedoTables& tables, const Inputs& in, Mask active) {
-    clearcoat_ = Clearcoat(in.scalar(slot::clearcoat_gloss));
     clearcoat_scale_ = in.scalar(slot::clearcoat);
-    chance_.clearcoat = clearcoat_albedo(tables, in, view_.wo.z, active);
+    if (is_plain_) {
+      coat_roughness_ = max(1.f - in.scalar(slot::clearcoat_gloss), least_coat_roughness);
+      const Microsurface coat = plain_coat();
+      const SpecularAlbedos albedos(tables, coat, coat_roughness_, 1.f, true);
+      chance_.clearcoat = clearcoat_scale_ * albedos.reflected(0, plain_coat_eta, active);
+    } else {
+      clearcoat_ = Clearcoat(in.scalar(slot::clearcoat_gloss));
+      chance_.clearcoat = clearcoat_albedo(tables, in, view_.wo.z, active);
+    }
     return 1.f - chance_.clearcoat;
   }
 
@@ -170,7 +204,9 @@ class PrincipledBsdf {
     const Float single = has_metal_ || has_tint_ ? albedos.mirror(active) : Float(1.f);
     if (has_tint_) {
       const Float head_on = sqr((eta_ - 1.f) / (eta_ + 1.f));
-      passing_ = (one - min(tint(in.scalar(slot::specular_tint)) * head_on, one)) / (1.f - head_on);
+      const Color wanted = in.shader.uses(slot::second_color) ? in.color(slot::second_color)
+                                                              : tint(in.scalar(slot::specular_tint)) * head_on;
+      passing_ = (one - min(wanted, one)) / (1.f - head_on);
     }
     // The floors on chances keep a lobe in reach where its estimate rounds to 0.
     if (has_metal_) {
@@ -181,7 +217,7 @@ class PrincipledBsdf {
     }
     if (has_glass_) {
       const Float glass_share = light * in.scalar(slot::specular_transmission);
-      add_glass(albedos, leaving, glass_share, active);
+      add_glass(albedos, transmission_color(in), leaving, glass_share, active);
       light -= glass_share;
     }
 
@@ -191,10 +227,10 @@ class PrincipledBsdf {
     return max(one - reflected, splat(0.f)) * light;
   }
 
-  MOTU_FN void add_glass(const SpecularAlbedos& albedos, Mask leaving, Float light, Mask active) {
+  MOTU_FN void add_glass(const SpecularAlbedos& albedos, const Color& color, Mask leaving, Float light, Mask active) {
     glass_eta_ = select(leaving, 1.f / eta_, eta_);
     glass_passing_ = select(leaving, splat(1.f), passing_);
-    glass_color_ = per_crossing(color_);
+    glass_color_ = per_crossing(color);
     const Float kept =
         select(leaving, albedos.scattered(1, eta_, active & leaving), albedos.scattered(0, eta_, active & !leaving));
     glass_scale_ = light / max(kept, 0.01f);
@@ -204,10 +240,10 @@ class PrincipledBsdf {
 
   /// A thin sheet refracts twice, so light goes on straight, blurred like a reflection from a rougher surface.
   MOTU_FN Color add_sheet(const AlbedoTables& tables, const Inputs& in, Float aspect, const Color& light, Mask active) {
-    const Float roughness = min((0.65f * eta_ - 0.35f) * roughness_, 1.f);
+    const Float roughness = in.shader.clear_transmission ? Float(0.f) : min((0.65f * eta_ - 0.35f) * roughness_, 1.f);
     sheet_ = Microsurface(FacetDistribution::ggx, principled_alpha(roughness, aspect), view_.wo);
     const Float amount = in.scalar(slot::specular_transmission);
-    const Color transmitted = light * color_ * amount;
+    const Color transmitted = light * transmission_color(in) * amount;
     sheet_scale_ = transmitted / SpecularAlbedos(tables, sheet_, roughness, aspect, in.shader.isotropic).mirror(active);
     chance_.sheet = average(transmitted);
     return light * (1.f - amount);
@@ -222,7 +258,7 @@ class PrincipledBsdf {
       chance_.diffuse = average(light * reflected);
       light *= splat(1.f) - reflected;
     }
-    Float albedo = burley_diffuse_albedo(view_.wo.z, roughness_);
+    Float albedo = is_plain_ ? Float(1.f) : burley_diffuse_albedo(view_.wo.z, roughness_);
     if (has_flatness_) {
       flatness_ = in.scalar(slot::flatness);
       albedo = lerp(albedo, interpolate(tables.flat, {cosine, roughness_}, active), flatness_);
@@ -268,7 +304,7 @@ class PrincipledBsdf {
     const Vec3& wo = view_.wo;
     BsdfValue sum = facet_reflection(surface_.reflection(wi));
 
-    Float shape = burley_diffuse(wo, wi, roughness_);
+    Float shape = is_plain_ ? Float(1.f) : burley_diffuse(wo, wi, roughness_);
     if (has_flatness_) shape = lerp(shape, burley_flat(wo, wi, roughness_), flatness_);
     Color diffuse = diffuse_scale_ * shape;
     if (has_sheen_) diffuse += sheen_scale_ * burley_sheen(wo, wi);
@@ -277,7 +313,7 @@ class PrincipledBsdf {
     sum.pdf += chance_.diffuse * density;
 
     if (has_clearcoat_) {
-      const Clearcoat::Value coat = clearcoat_.evaluate(wo, wi);
+      const Clearcoat::Value coat = coat_reflection(wi);
       sum.value += splat(clearcoat_scale_ * coat.value);
       sum.pdf += chance_.clearcoat * coat.pdf;
     }
@@ -296,7 +332,7 @@ class PrincipledBsdf {
   View view_;
   Color color_;
   Float roughness_;
-  bool has_clearcoat_, has_metal_, has_tint_, has_glass_, has_sheet_, has_sheen_, has_flatness_;
+  bool has_clearcoat_, has_metal_, has_tint_, has_glass_, has_sheet_, has_sheen_, has_flatness_, is_plain_;
   Chances chance_;
 
   Microsurface surface_;
@@ -307,7 +343,7 @@ class PrincipledBsdf {
 
   // Read only under their `has_` flags, but for `glass_eta_`.
   Float glass_eta_ = 1.f;  ///< The far side's index over the viewer's.
-  Float glass_scale_{}, clearcoat_scale_{}, flatness_{};
+  Float glass_scale_{}, clearcoat_scale_{}, coat_roughness_{}, flatness_{};
   Color metal_scale_{}, glass_passing_{}, glass_color_{}, sheet_scale_{}, sheen_scale_{};
   Microsurface sheet_{};
   Clearcoat clearcoat_{};
