@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <variant>
@@ -42,6 +43,8 @@ class SceneEdit {
   TextureId add_texture(const Texture& texture);
   /// It may refer only to textures with lower ids. What the old one displaced stays where it is.
   void set_texture(TextureId id, const Texture& texture);
+  /// Several at once, for the cost of one. Only the result need be valid.
+  void set_textures(const std::map<TextureId, Texture>& textures);
   MaterialId add_material(const Material& material, std::string_view name);
   void set_material(MaterialId id, const Material& material);
   void set_shape_colors(MaterialId id, const ShapeColors& colors);

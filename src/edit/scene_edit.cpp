@@ -118,10 +118,10 @@ SceneEdit::~SceneEdit() = default;
 
 TextureId SceneEdit::add_texture(const Texture& texture) { return state_->add_texture(texture); }
 
-void SceneEdit::set_texture(TextureId id, const Texture& texture) {
-  if (static_cast<std::size_t>(id) >= state_->texture_store().size())
-    throw Error("there is no texture {}", static_cast<std::int32_t>(id));
-  state_->textures = state_->texture_store().with(id, texture);
+void SceneEdit::set_texture(TextureId id, const Texture& texture) { set_textures({{id, texture}}); }
+
+void SceneEdit::set_textures(const std::map<TextureId, Texture>& textures) {
+  state_->textures = state_->texture_store().with(textures);
   state_->outdated.sight |= state_->data.view.has_cut_outs;
   state_->outdated.lights |= state_->data.view.lights.has_textures;
 }

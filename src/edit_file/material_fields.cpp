@@ -117,15 +117,21 @@ struct SurfaceFields {
     fields.number({"roughness", "Roughness"}, m.roughness, share);
     fields.number(ior, m.eta, {0.1, 10, 1, 2.5});
     fields.number({"specular_tint", "Specular tint"}, m.specular_tint, share);
+    if (m.has_specular_color) fields.hide_last();
+    m.has_specular_color |=
+        fields.color({"specular_color", "Specular colour", "What is reflected head-on"}, m.specular_color);
+    if (!m.has_specular_color) fields.hide_last();
     fields.number({"anisotropic", "Anisotropy"}, m.anisotropic, share);
     fields.group("Sheen and coat");
     fields.number({"sheen", "Sheen"}, m.sheen, share);
     fields.number({"sheen_tint", "Sheen tint"}, m.sheen_tint, share);
     fields.number({"clearcoat", "Clearcoat"}, m.clearcoat, share);
     fields.number({"clearcoat_gloss", "Clearcoat gloss"}, m.clearcoat_gloss, share);
+    fields.flag({"plain_lobes", "Plain lobes", "A Lambertian base, and a GGX coat at full strength"}, m.plain_lobes);
     fields.group("Transmission");
     fields.number({"specular_transmission", "Transmission"}, m.specular_transmission, share);
     fields.flag(passes_shadows, m.passes_shadows);
+    fields.flag({"clear_transmission", "Clear", "The colour does not tint what is transmitted"}, m.clear_transmission);
     fields.flag({"thin", "Thin"}, m.thin);
     fields.number({"diffuse_transmission", "Translucency"}, m.diffuse_transmission, share);
     if (!m.thin) fields.hide_last();

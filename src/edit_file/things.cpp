@@ -151,7 +151,13 @@ std::vector<Thing> possible_things(Target::Kind kind) {
       for (const Material& material : one_material_of_each_kind()) things.emplace_back(MaterialThing{material});
       return things;
     case Target::Kind::texture:
-      return {new_thing("image"), new_thing("ptex"), new_thing("mix"), new_thing("checker")};
+      return {new_thing("image"),
+              new_thing("ptex"),
+              new_thing("mix"),
+              new_thing("checker"),
+              TextureThing{MatrixTexture{}},
+              TextureThing{MathTexture{}},
+              TextureThing{UdimTexture{}}};
     case Target::Kind::shape:
       return {ShapeThing{.emission = Emission{}, .placement = Placement({}, {.position_key = "offset"})}};
     case Target::Kind::instance:

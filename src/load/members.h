@@ -23,8 +23,13 @@ auto members_of(Is<SceneSummary> auto& summary) {
 
 /// Without its texels.
 auto members_of(Is<ImageTexture> auto& texture) {
-  auto& [image, encoding, mapping, wrap, channel, nearest, scale, invert, source] = texture;
-  return std::tie(encoding, mapping, wrap, channel, nearest, scale, invert);
+  auto& [image, encoding, mapping, wrap, channel, nearest, scale, invert, source, wrap_v, layout] = texture;
+  return std::tie(encoding, mapping, wrap, channel, nearest, scale, invert, wrap_v, layout);
+}
+
+auto members_of(Is<UdimTexture> auto& texture) {
+  auto& [tiles, fallback, mapping] = texture;
+  return std::tie(tiles, fallback, mapping);
 }
 
 /// Without its texels.

@@ -1,5 +1,7 @@
 #include "load/texture_watch.h"
 
+#include "texture/operands.h"
+
 namespace motu {
 namespace {
 
@@ -9,12 +11,6 @@ std::filesystem::path file_of(const Texture& texture) {
   if (const auto* ptex = std::get_if<PtexTexture>(&texture); ptex && !ptex->contents) return ptex->file;
   return {};
 }
-
-std::vector<TextureId> operands_of(const ImageTexture&) { return {}; }
-std::vector<TextureId> operands_of(const PtexTexture&) { return {}; }
-std::vector<TextureId> operands_of(const ProductTexture& t) { return {t.a.texture, t.b.texture}; }
-std::vector<TextureId> operands_of(const MixTexture& t) { return {t.a.texture, t.b.texture, t.amount.texture}; }
-std::vector<TextureId> operands_of(const CheckerTexture& t) { return {t.even.texture, t.odd.texture}; }
 
 }  // namespace
 
@@ -50,8 +46,7 @@ void TextureWatch::note(const Appearance& appearance) {
 void TextureWatch::bake(TextureId id) {
   const auto found = textures_.find(id);
   if (found == textures_.end() || !baked_.insert(id).second) return;
-  for (const TextureId operand : std::visit([](const auto& kind) { return operands_of(kind); }, found->second))
-    bake(operand);
+  for_each_operand(found->second, [&](TextureId operand) { bake(operand); });
 }
 
 std::set<std::filesystem::path> TextureWatch::files() const {

@@ -4,18 +4,10 @@
 
 #include "motu/error.h"
 #include "texture/lookup.h"
+#include "texture/operands.h"
 #include "texture/texture_store.h"
 
 namespace motu {
-namespace {
-
-std::vector<TextureId*> operands(ImageTexture&) { return {}; }
-std::vector<TextureId*> operands(PtexTexture&) { return {}; }
-std::vector<TextureId*> operands(ProductTexture& t) { return {&t.a.texture, &t.b.texture}; }
-std::vector<TextureId*> operands(MixTexture& t) { return {&t.a.texture, &t.b.texture, &t.amount.texture}; }
-std::vector<TextureId*> operands(CheckerTexture& t) { return {&t.even.texture, &t.odd.texture}; }
-
-}  // namespace
 
 struct HeightTextures::Compiled {
   TextureStore store;
@@ -38,7 +30,7 @@ TextureId HeightTextures::use(TextureId id) {
   if (index >= textures_.size() || !textures_[index]) throw Error("there is no texture {}", static_cast<int>(id));
   if (!compiled_) compiled_ = std::make_unique<Compiled>();
   Texture texture = *textures_[index];
-  for (TextureId* operand : std::visit([](auto& t) { return operands(t); }, texture)) *operand = use(*operand);
+  for_each_operand(texture, [&](TextureId& operand) { operand = use(operand); });
   return used_.emplace(id, compiled_->store.add(texture)).first->second;
 }
 

@@ -121,6 +121,8 @@ struct MaterialText {
 
   void operator()(const PrincipledMaterial& m) {
     if (!layout.v3()) return nearest_in_v4(m);
+    layout.require(!m.plain_lobes && !m.clear_transmission && !m.has_specular_color,
+                   "disney material with plain lobes, clear transmission or a specular colour");
     type("disney");
     color("color", m.color);
     number("metallic", m.metallic);

@@ -4,11 +4,13 @@
 
 #include "demo/pbrt/words.h"
 #include "motu/error.h"
+#include "texture/operands.h"
 
 namespace motu::pbrt_out {
 namespace {
 
-std::string mapping_parameters(const UvMapping& mapping) {
+std::string mapping_parameters(const UvMapping& mapping, const Layout& layout) {
+  layout.require(mapping.shear == Vec2f{0, 0}, "turned or sheared uvs");
   return parameter("float uscale", mapping.scale.x) + parameter("float vscale", mapping.scale.y) +
          parameter("float udelta", mapping.offset.x) + parameter("float vdelta", mapping.offset.y);
 }
@@ -28,6 +30,8 @@ Rgb texel(const ImageTexture& texture, const Image& image, int x, int y) {
   if (texture.channel == ImageTexture::Channel::luminance) color = grey(luminance(color));
   if (texture.channel == ImageTexture::Channel::alpha)
     color = grey(image.channels % 2 == 0 ? image.value(x, y, image.channels - 1) : 1);
+  if (texture.channel >= ImageTexture::Channel::red)
+    color = grey(color[static_cast<int>(texture.channel) - static_cast<int>(ImageTexture::Channel::red)]);
   color *= texture.scale;
   for (int c = 0; texture.invert && c < 3; ++c) color[c] = std::max(0.f, 1 - color[c]);
   return color;
@@ -43,22 +47,11 @@ Textures::Entry& Textures::entry(TextureId id) {
 }
 
 TextureId Textures::add(const Texture& texture) {
-  const auto check = [&](const auto&... inputs) {
-    for (const TextureId id : {inputs.texture...})
-      if (id != TextureId::none) entry(id);
-  };
+  for_each_operand(texture, [&](TextureId id) { entry(id); });
   Texture kept = texture;
-  std::visit(
-      [&]<class T>(T& t) {
-        if constexpr (std::is_same_v<T, ImageTexture>) {
-          if (!t.image && !t.source) throw Error("an image texture has no image");
-        }
-        if constexpr (std::is_same_v<T, PtexTexture>) write_ptex(t);
-        if constexpr (std::is_same_v<T, ProductTexture>) check(t.a, t.b);
-        if constexpr (std::is_same_v<T, MixTexture>) check(t.a, t.b, t.amount);
-        if constexpr (std::is_same_v<T, CheckerTexture>) check(t.even, t.odd);
-      },
-      kept);
+  if (const auto* image = std::get_if<ImageTexture>(&kept); image && !image->image && !image->source)
+    throw Error("an image texture has no image");
+  if (auto* ptex = std::get_if<PtexTexture>(&kept)) write_ptex(*ptex);
   entries_.push_back({std::move(kept)});
   return static_cast<TextureId>(entries_.size() - 1);
 }
@@ -105,7 +98,7 @@ std::string Textures::ptex_directive(TextureId id, std::string_view name) {
 
 std::string Textures::image_file(TextureId id) {
   const auto* const image = std::get_if<ImageTexture>(&entry(id).texture);
-  layout_.require(image && image->mapping.scale == Vec2f{1, 1} && image->mapping.offset == Vec2f{0, 0},
+  layout_.require(image && image->mapping == UvMapping{} && image->layout == ImageTexture::Layout::uv,
                   "normal map but an image over the plain uvs");
   return write_image(*image, colors);
 }
@@ -121,12 +114,20 @@ std::string Textures::write_image(const ImageTexture& texture, Kind kind) {
   return layout_.quoted(part);
 }
 
+std::string Textures::refuse(std::string_view feature) const {
+  layout_.require(false, feature);
+  return {};
+}
+
 std::string Textures::describe(const ImageTexture& texture, Kind kind) {
   layout_.require(!(layout_.v3() && texture.nearest), "image texture without interpolation");
+  layout_.require(texture.layout == ImageTexture::Layout::uv, "image of values on faces");
+  layout_.require(texture.wrap != ImageTexture::Wrap::mirror && texture.wrap_v.value_or(texture.wrap) == texture.wrap,
+                  "mirrored image, nor one that wraps differently along u and v");
   constexpr std::array wraps{"repeat", "clamp", "black"};
   return fmt::format(R"("imagemap" "string filename" {} "string wrap" "{}"{}{})", write_image(texture, kind),
                      wraps.at(static_cast<int>(texture.wrap)), texture.nearest ? R"( "string filter" "point")" : "",
-                     mapping_parameters(texture.mapping));
+                     mapping_parameters(texture.mapping, layout_));
 }
 
 std::string Textures::describe(const PtexTexture& texture, Kind kind) {
@@ -167,7 +168,7 @@ std::string Textures::describe(const MixTexture& texture, Kind kind) {
 std::string Textures::describe(const CheckerTexture& texture, Kind kind) {
   std::string text = R"("checkerboard")" + input_parameter("tex1", texture.even, kind);
   text += input_parameter("tex2", texture.odd, kind);
-  return text + mapping_parameters(texture.mapping);
+  return text + mapping_parameters(texture.mapping, layout_);
 }
 
 }  // namespace motu::pbrt_out

@@ -50,6 +50,10 @@ class Textures {
   std::string describe(const ProductTexture& texture, Kind kind);
   std::string describe(const MixTexture& texture, Kind kind);
   std::string describe(const CheckerTexture& texture, Kind kind);
+  std::string describe(const MatrixTexture&, Kind) const { return refuse("colour matrix"); }
+  std::string describe(const MathTexture&, Kind) const { return refuse("arithmetic on textures but products"); }
+  std::string describe(const UdimTexture&, Kind) const { return refuse("UDIM tiles"); }
+  std::string refuse(std::string_view feature) const;
 
   const Layout& layout_;
   OutputFile& definitions_;
