@@ -110,6 +110,12 @@ Image display_pixels(const Picture& picture, const ViewTransform& view, bool wit
 }
 
 std::string encode(Format format, const Picture& picture, const ViewTransform& view) {
+  // Only EXR can hold overscan. A crop that lies wholly in it is written as it is.
+  const PixelBox& box = picture.window;
+  const PixelBox shown{std::max(box.x0, 0), std::max(box.y0, 0), std::min(box.x1, picture.width),
+                       std::min(box.y1, picture.height)};
+  if (format != Format::exr && shown != box && shown.width() > 0 && shown.height() > 0)
+    return encode(format, cropped(picture, shown), view);
   const bool is_srgb = picture.is_diagram || !view.display;
   switch (format) {
     case Format::exr:
@@ -126,10 +132,9 @@ std::string encode(Format format, const Picture& picture, const ViewTransform& v
 
 void check_sizes(const Picture& picture, const Location& where) {
   const PixelBox& box = picture.window;
-  if (box.x0 < 0 || box.y0 < 0 || box.x0 >= box.x1 || box.y0 >= box.y1 || box.x1 > picture.width ||
-      box.y1 > picture.height)
-    throw Error(where, "the picture's window is {},{},{},{}; expected at least one pixel, within 0,0,{},{}", box.x0,
-                box.y0, box.x1, box.y1, picture.width, picture.height);
+  if (box.x0 >= box.x1 || box.y0 >= box.y1 || picture.width < 1 || picture.height < 1)
+    throw Error(where, "the picture's window is {},{},{},{} of {}x{}; expected at least one pixel", box.x0, box.y0,
+                box.x1, box.y1, picture.width, picture.height);
   const auto require = [&](std::string_view name, std::size_t size, std::size_t channels) {
     if (size != channels * box.width() * box.height())
       throw Error(where, "the picture's {} has {} numbers for {}x{} pixels; expected {} for each", name, size,

@@ -1,0 +1,150 @@
+#include <OpenEXR/ImfChannelList.h>
+#include <OpenEXR/ImfDoubleAttribute.h>
+#include <OpenEXR/ImfFrameBuffer.h>
+#include <OpenEXR/ImfIO.h>
+#include <OpenEXR/ImfOutputFile.h>
+#include <OpenEXR/ImfStandardAttributes.h>
+#include <OpenEXR/ImfThreading.h>
+#include <nlohmann/json.hpp>
+#include <tbb/global_control.h>
+
+#include <cstring>
+#include <exception>
+
+#include "image/encoders.h"
+#include "image/exr.h"
+
+namespace motu {
+namespace {
+
+/// JSON that gives each name its ids. That way round, a million pebbles spell their name once.
+std::string manifest_of(const Layer& layer) {
+  std::map<std::string, std::vector<std::uint32_t>> ids;
+  for (const auto& [id, name] : layer.names) ids[name].push_back(id);
+  return nlohmann::json(ids).dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace);
+}
+
+template <class T>
+Imf::TypedAttribute<T> attribute_of(const T& value) {
+  return {value};
+}
+
+Imf::M44fAttribute attribute_of(const Matrix4f& numbers) {
+  Imath::M44f matrix;
+  std::memcpy(matrix.x, numbers.data(), sizeof numbers);
+  return {matrix};
+}
+
+Imf::Header header_of(const Picture& picture) {
+  const PixelBox& box = picture.window;
+  Imf::Header header(picture.width, picture.height, {{box.x0, box.y0}, {box.x1 - 1, box.y1 - 1}});
+  header.insert("Software", Imf::StringAttribute("motu"));
+  Imf::addChromaticities(header, {});  // OpenEXR's default ones are Rec.709.
+  Imf::addColorInteropID(header, picture.is_diagram ? "data" : "lin_rec709_scene");
+  for (const auto& entry : picture.metadata) {
+    if (entry.first == "pixelAspectRatio") {
+      header.pixelAspectRatio() = static_cast<float>(std::get<double>(entry.second));
+    } else {
+      std::visit([&](const auto& value) { header.insert(entry.first, attribute_of(value)); }, entry.second);
+    }
+  }
+  for (const auto& [aov, layer] : picture.layers)
+    if (has_names(aov)) header.insert(manifest_attribute(aov), Imf::StringAttribute(manifest_of(layer)));
+  return header;
+}
+
+/// Keeps a failure for later: OpenEXR writes its table of rows in a destructor, which would swallow it.
+class ExrOutput final : public Imf::OStream {
+ public:
+  explicit ExrOutput(const WriteAt& write) : OStream("the picture"), write_(write) {}
+
+  void write(const char* bytes, int count) override {
+    try {
+      if (!failure_) write_(offset_, {bytes, static_cast<std::size_t>(count)});
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+    offset_ += count;
+  }
+  std::uint64_t tellp() override { return offset_; }
+  void seekp(std::uint64_t offset) override { offset_ = offset; }
+  void throw_if_failed() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  const WriteAt& write_;
+  std::uint64_t offset_ = 0;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+std::vector<std::string> exr_channel_names(Aov aov) {
+  switch (aov) {
+    case Aov::albedo:
+      return {"albedo.R", "albedo.G", "albedo.B"};
+    case Aov::normal:
+      return {"N.X", "N.Y", "N.Z"};
+    case Aov::position:
+      return {"P.X", "P.Y", "P.Z"};
+    case Aov::depth:
+      return {"Z"};
+    default:
+      return {std::string(name_of(aov))};
+  }
+}
+
+std::string manifest_attribute(Aov aov) { return "motu/manifest/" + std::string(name_of(aov)); }
+
+std::vector<ExrChannel> exr_channels(const Picture& picture) {
+  std::vector<ExrChannel> channels;
+  const auto add = [&]<class T>(const std::vector<std::string>& names, const std::vector<T>& values) {
+    for (std::size_t channel = 0; channel < names.size() && !values.empty(); ++channel)
+      channels.push_back({names[channel], std::is_floating_point_v<T>, &values[channel], names.size() * sizeof(T)});
+  };
+  add({"R", "G", "B", "A"}, picture.rgba);
+  add({"noisy.R", "noisy.G", "noisy.B", "noisy.A"}, picture.noisy);
+  for (const auto& [aov, layer] : picture.layers) {
+    if (is_id(aov)) {
+      add(exr_channel_names(aov), layer.ids);
+    } else {
+      add(exr_channel_names(aov), layer.values);
+    }
+  }
+  return channels;
+}
+
+void write_exr(const Picture& picture, std::span<const ExrChannel> more, ExrPacking packing, const WriteAt& write) {
+  Imf::Header header = header_of(picture);
+  std::vector<ExrChannel> channels = exr_channels(picture);
+  channels.insert(channels.end(), more.begin(), more.end());
+  Imf::FrameBuffer frame;
+  for (const auto& [name, is_float, first, stride] : channels) {
+    const Imf::PixelType type = is_float ? Imf::FLOAT : Imf::UINT;
+    header.channels().insert(name, Imf::Channel(type));
+    frame.insert(name, Imf::Slice::Make(type, first, header.dataWindow(), stride));
+  }
+
+  header.compression() = packing == ExrPacking::zip ? Imf::ZIP_COMPRESSION : Imf::NO_COMPRESSION;
+  // OpenEXR works in one pool for the whole process, or with no threads on the caller's.
+  const auto threads = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  if (packing == ExrPacking::zip) Imf::setGlobalThreadCount(threads > 1 ? static_cast<int>(threads) : 0);
+  ExrOutput output(write);
+  {
+    // Complete only once it is destroyed.
+    Imf::OutputFile file(output, header, packing == ExrPacking::zip ? Imf::globalThreadCount() : 0);
+    file.setFrameBuffer(frame);
+    file.writePixels(picture.window.height());
+  }
+  output.throw_if_failed();
+}
+
+std::string encode_exr(const Picture& picture) {
+  std::string file;
+  write_exr(picture, {}, ExrPacking::zip,
+            [&](std::uint64_t offset, std::string_view bytes) { file.replace(offset, bytes.size(), bytes); });
+  return file;
+}
+
+}  // namespace motu
