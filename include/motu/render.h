@@ -81,6 +81,7 @@ struct RenderOptions {
   /// Passes take a few seconds. Both are called on the calling thread, and never if no paths are traced.
   std::function<void(FilmSums)> save;
   std::function<bool()> is_save_due;
+  std::optional<double> pass_seconds;  ///< How long passes grow, if not to a few seconds. One sample is the least.
   Farm* farm = nullptr;
 };
 

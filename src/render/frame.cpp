@@ -14,7 +14,7 @@ namespace {
 /// until they take a few seconds. A scene that is paged is read again by each pass, so its passes are longer.
 struct PassPlanner {
   const RenderSettings& settings;
-  bool is_paged;
+  double pass_seconds;
   int resumed_samples;
 
   /// What pixels have after the pass that starts from `samples`; no more when the render is over.
@@ -22,7 +22,6 @@ struct PassPlanner {
   int goal_after(int samples, int done, double seconds) const {
     if (samples >= settings.samples_per_pixel) return samples;
     if (done == resumed_samples) return done + 1;
-    const double pass_seconds = is_paged ? 120 : 5;
     const double sample_seconds = seconds / (done - resumed_samples);
     const double wanted = std::clamp(pass_seconds / sample_seconds, 1., 64. * (done - resumed_samples));
     const double has_time_for = (settings.time_limit - seconds) / sample_seconds - (samples - done);
@@ -70,7 +69,7 @@ RenderResult trace_frame(const Scene& scene, const RenderSettings& settings, con
     SampleBuffer& buffer = farmed ? *farmed : local.emplace(crew, settings, options.start);
     int& done = stats.samples_per_pixel;
     done = stats.resumed_samples = options.start ? options.start->least_samples() : 0;
-    const PassPlanner planner{settings, scene.data().packed->is_paged, done};
+    const PassPlanner planner{settings, options.pass_seconds.value_or(scene.data().packed->is_paged ? 120 : 5), done};
     const auto save = [&] {
       FilmSums sums = buffer.sums();
       // Grey that stands in for a damaged texture must not be kept, unless it was asked for.
