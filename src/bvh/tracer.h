@@ -44,6 +44,9 @@ class Tracer {
   std::function<bool()> keep_going;
   /// If set, entry i gets the steps that ray i takes.
   std::uint32_t* steps = nullptr;
+  /// A bit beside those of `ray_kind`. `find_any` takes ray i past the shapes whose channels meet `not_cast_by[i]`.
+  static constexpr std::uint8_t linked_shadow = ray_kind::all + 1;
+  const std::uint32_t* not_cast_by = nullptr;
 
   /// `ray_at(i)` gives each `TracedRay` below `count`. Equal distances go to the lowest instance, shape and primitive.
   template <class RayAt>
@@ -398,6 +401,8 @@ class Tracer {
     const Shape shape = hit.shape(geometry_);
     const std::uint8_t seen_by = hit.visibility(shape);
     if (!(seen_by & ray_kinds_[slot])) return Obstacle::none;
+    if ((ray_kinds_[slot] & linked_shadow) && (hit.lit_by(geometry_, shape) & not_cast_by[ray_of_[slot]]))
+      return Obstacle::none;
     return shape.see_through || !(seen_by & ray_kind::shadow) ? Obstacle::see_through : Obstacle::opaque;
   }
 

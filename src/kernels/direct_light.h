@@ -26,6 +26,19 @@ MOTU_FN Color sky_contribution(const LightTable& lights, const Vec3& direction, 
   return state.throughput * sky.radiance * mis_weight(state.pdf, sky.pdf);
 }
 
+/// Of the wide suns that a ray which leaves the scene points at.
+MOTU_FN Color sun_contribution(const LightTable& lights, const Vec3& direction, const PathState& state,
+                               const PathExtras& extras) {
+  Color sum = splat(0.f);
+  for (int i = 0; i < lights.distant_count; ++i) {
+    const DistantLightRecord& sun = lights.distant[i];
+    const Mask found = points_at(sun, direction) & sees_light(arrival_of(state, extras), sun.rules, sun.channels);
+    if (any(found))
+      sum = select(found, sum + broadcast(sun.radiance) * mis_weight(state.pdf, sun_pdf(sun.versine)), sum);
+  }
+  return state.throughput * sum;
+}
+
 /// Sends a shadow ray to the sky in place of a path's own ray.
 template <class Out>
 MOTU_FN void push_sky_shadow(const LightTable& lights, const PathRay& ray, const PathState& state,
@@ -62,6 +75,14 @@ MOTU_FN Mask shade_miss(const Job& job, const PathQueue& paths, Int index, const
                                 paths.extras(index, lit), lit);
     add_found(job.scene, paths, index, state, radiance, float{infinity}, lit, out);
   }
+  if (job.scene.lights.has_wide_suns) {
+    // Like lamps, suns behind a veil are left to shadow rays.
+    const Mask open = active & (!cleared) & !state.has(mark::veiled);
+    const Color sunlight =
+        sun_contribution(job.scene.lights, paths.direction.gather_from(index, open), state, paths.extras(index, open));
+    if (const Mask found = open & (max_component(sunlight) > 0.f); any(found))
+      add_found(job.scene, paths, index, state, sunlight, float{infinity}, found, out);
+  }
   if (job.details) {
     out.add(Guide{select(lit, saturate(radiance * state.eta_scale), splat(0.f)), splat(0.f), state.sample},
             active & !state.has(mark::guided));
@@ -88,9 +109,16 @@ MOTU_FN Color add_emission(const SceneView& scene, const PathQueue& paths, const
                                                  hit.place.distance, could_be_sampled),
                                  0.f);
   const TexturePoint point = lights.has_textures ? texture_point(hit, vertex, -1) : TexturePoint{};
-  const Color radiance =
-      emitted(lights, scene.textures, hit.place.emitter, dot(vertex.incoming, vertex.normals.geometric) < 0.f,
-              arrival_of(state, vertex.extras), point, emits);
+  const Float cosine = dot(vertex.incoming, vertex.normals.geometric);
+  Color radiance =
+      emitted(lights, scene.textures, hit.place.emitter, cosine < 0.f, arrival_of(state, vertex.extras), point, emits);
+  if (const Mask shaped = lights.has_shaping ? emitter_has(lights, hit.place.emitter, is_shaped, emits) : Mask(false);
+      any(shaped)) {
+    const LightPose pose(lights, hit.lamp.placement, from, shaped & (hit.lamp.placement >= 0));
+    const Color factor =
+        shaping_factor(lights, scene.textures, hit.place.emitter, pose, -vertex.incoming, cosine, shaped);
+    radiance = select(shaped, radiance * factor, radiance);
+  }
   add_found(scene, paths, vertex.index, state, state.throughput * radiance * mis_weight(state.pdf, light_pdf),
             hit.place.distance, emits, out);
   return select(emits, radiance, splat(0.f));
@@ -104,7 +132,9 @@ MOTU_FN LightSample sample_group(const SceneView& scene, LightGroup group, const
   const Float choice = is_sun && scene.lights.distant_count == 1
                            ? Float(0.f)
                            : state.sampler.get1(dimension_at(state, dimension::light_choice + i));
-  const Vec2 point = is_sun ? Vec2{0.f, 0.f} : state.sampler.get2(dimension_at(state, dimension::light_point + i));
+  const Vec2 point = is_sun && !scene.lights.has_wide_suns
+                         ? Vec2{0.f, 0.f}
+                         : state.sampler.get2(dimension_at(state, dimension::light_point + i));
   return sample_light(scene.lights, scene.textures, group, receiver, choice, point, active);
 }
 
@@ -116,8 +146,8 @@ struct DirectLight {
 };
 
 template <class Out>
-MOTU_FN void push_shadow(const HitLanes& hit, const Vertex& vertex, LightGroup group, const DirectLight& direct,
-                         Out& out) {
+MOTU_FN void push_shadow(const LightTable& lights, const HitLanes& hit, const Vertex& vertex, LightGroup group,
+                         const DirectLight& direct, Out& out) {
   const LightSample& light = direct.light;
   const Float weight = mis_weight(light.pdf, direct.bsdf.pdf);
   const Contribution contribution{vertex.state.throughput * direct.bsdf.value * light.value * weight,
@@ -132,9 +162,19 @@ MOTU_FN void push_shadow(const HitLanes& hit, const Vertex& vertex, LightGroup g
   const PathRay ray{Position{hit.place.coarse, hit.place.fine}.nudged(direct.offset),
                     select(finite, span / distance, light.direction)};
   // The sky keeps its weight behind a veil, because a bounce ray that meets one goes on to it.
-  out.push(
-      Shadow{ray, distance, contribution, vertex.extras.time, group == LightGroup::local ? 1.f / weight : Float(1.f)},
-      useful & light.casts_shadows & (distance > 0.f));
+  Shadow shadow{ray, distance, contribution, vertex.extras.time,
+                group == LightGroup::environment ? Float(1.f) : 1.f / weight};
+  const Mask casts = useful & light.casts_shadows & (distance > 0.f);
+  if (group == LightGroup::local ? lights.has_styled_emitters : lights.has_styled_shadows) {
+    const ShadowStyle style = shadow_style(lights, group, light);
+    const auto choice = dimension::light_choice + static_cast<std::uint32_t>(group);
+    out.add(Contribution{contribution.radiance * style.color, contribution.sample},
+            casts & (max_component(style.color) > 0.f));
+    shadow.contribution.radiance *= splat(1.f) - style.color;
+    shadow.distance = min(distance, style.reach(vertex.state.sampler.get1(dimension_at(vertex.state, choice, 1))));
+    shadow.not_cast_by = style.not_cast_by;
+  }
+  out.push(shadow, casts);
 }
 
 }  // namespace motu::inline MOTU_TARGET

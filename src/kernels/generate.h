@@ -28,10 +28,15 @@ MOTU_FN NewPath generate_path(const Job& job, const Batch& batch, Int index, Int
   const CameraRay ray = generate_ray(
       job.camera, {to_float(x) + 0.5f + filter.offset.x, to_float(y) + 0.5f + filter.offset.y}, lens, time);
   // The pixel filter does the antialiasing; a cone as wide as the pixel would blur textures a second time.
-  const Cone cone{0.f, 0.25f * job.camera.pixel_angle};
-  return {
-      {{ray.origin, ray.direction}, {splat(1.f), float{infinity}, 1.f, sampler, 0u, sample}, cone, splat(0.f), {time}},
-      filter.weight};
+  const Cone cone{0.25f * (job.camera.pixel_width + job.camera.pixel_angle * job.camera.near_clip),
+                  0.25f * job.camera.pixel_angle};
+  return {{{ray.origin, ray.direction},
+           {splat(1.f), float{infinity}, 1.f, sampler, 0u, sample},
+           cone,
+           splat(0.f),
+           {time},
+           ray.reach},
+          filter.weight};
 }
 
 /// The path of a `Probe`, for pixel `index` of `pixels`.
@@ -41,7 +46,12 @@ MOTU_FN Path generate_probe(const Job& job, const PixelBox& pixels, Int index) {
   const Vec2 centre{to_float(index - row * width + pixels.x0) + 0.5f, to_float(row + pixels.y0) + 0.5f};
   const Float time = shutter_time(job.camera, 0.5f);
   const CameraRay ray = generate_ray(job.camera, centre, {0.5f, 0.5f}, time);
-  return {{ray.origin, ray.direction}, {splat(1.f), 1.f, 1.f, {0u, 0u}, 0u, index}, {0.f, 0.f}, splat(0.f), {time}};
+  return {{ray.origin, ray.direction},
+          {splat(1.f), 1.f, 1.f, {0u, 0u}, 0u, index},
+          {0.f, 0.f},
+          splat(0.f),
+          {time},
+          ray.reach};
 }
 
 }  // namespace motu::inline MOTU_TARGET

@@ -57,6 +57,7 @@ struct Path {
   Cone cone;
   Vec3 last_normal;  ///< `Receiver::normal` at the last bounce.
   PathExtras extras;
+  Float reach = infinity;  ///< Of a camera ray: how far it is to the far plane.
 };
 
 /// In parts, because most hits need only some of them.
@@ -67,7 +68,7 @@ struct PathQueue {
   Columns<Vec3> last_normal;
   // These may have no data.
   Columns<Cone> cone;
-  Columns<Float> time;
+  Columns<Float> time, reach;
   Columns<UInt> channels, media;
 
   MOTU_FN void append_at(int first, const Path& path, Mask active) const {
@@ -79,6 +80,7 @@ struct PathQueue {
     time.append_if_kept(first, path.extras.time, active);
     channels.append_if_kept(first, path.extras.channels, active);
     media.append_if_kept(first, path.extras.media.word, active);
+    reach.append_if_kept(first, path.reach, active);
   }
 
   MOTU_FN PathExtras extras(Int index, Mask active) const {
@@ -102,6 +104,7 @@ struct Shadow {
   Contribution contribution;
   Float time;
   Float veil_gain = 1.f;  ///< Undoes the MIS weight if it meets a veil, which keeps bounce rays from the light.
+  UInt not_cast_by = 0u;  ///< As in `Shadows`.
 };
 
 struct ShadowQueue {
@@ -109,7 +112,9 @@ struct ShadowQueue {
   Columns<Vec3> direction;
   Columns<Float> distance;
   Columns<Contribution> contribution;
-  Columns<Float> time, veil_gain;  ///< These may have no data.
+  // These may have no data.
+  Columns<Float> time, veil_gain;
+  Columns<UInt> not_cast_by;
 
   MOTU_FN void append_at(int first, const Shadow& shadow, Mask active) const {
     origin.append_at(first, shadow.ray.origin, active);
@@ -118,11 +123,12 @@ struct ShadowQueue {
     contribution.append_at(first, shadow.contribution, active);
     time.append_if_kept(first, shadow.time, active);
     veil_gain.append_if_kept(first, shadow.veil_gain, active);
+    not_cast_by.append_if_kept(first, shadow.not_cast_by, active);
   }
 
   MOTU_FN ShadowQueue from_row(int row) const {
-    return {origin.from_row(row),       direction.from_row(row), distance.from_row(row),
-            contribution.from_row(row), time.from_row(row),      veil_gain.from_row(row)};
+    return {origin.from_row(row), direction.from_row(row), distance.from_row(row),   contribution.from_row(row),
+            time.from_row(row),   veil_gain.from_row(row), not_cast_by.from_row(row)};
   }
 };
 

@@ -37,17 +37,18 @@ MOTU_FN PathRay ray_from(const HitLanes& hit, const Vertex& vertex, const Vec3& 
       direction};
 }
 
-/// Takes paths on through a surface inside their medium, which is no bounce.
+/// Takes paths on through a ghost, or a surface inside their medium, which is no bounce.
 template <class Out>
-MOTU_FN void push_through(const HitLanes& hit, const Vertex& vertex, const Boundary& boundary, const Covered& covered,
-                          Mask active, Out& out) {
+MOTU_FN void push_through(const PathQueue& paths, const HitLanes& hit, const Vertex& vertex, const Boundary& boundary,
+                          const Covered& covered, Mask active, Out& out) {
   PathState state = vertex.state;
   state.pdf = select(covered.lamps, state.pdf, float{infinity});
   active = active & (state.inner_surfaces() < int{PathState::max_inner_surfaces});
   state.history = ((state.history & ~(mark::rough | mark::veiled | mark::sky_counted)) | covered.marks()) +
                   (1u << PathState::inner_shift);
   const PathExtras extras{vertex.extras.time, vertex.extras.channels, boundary.crossing.after};
-  out.push(Path{ray_from(hit, vertex, vertex.incoming), state, vertex.cone, splat(0.f), extras}, active);
+  const Float reach = max(paths.reach.gather_or(float{infinity}, vertex.index, active) - hit.place.distance, 0.f);
+  out.push(Path{ray_from(hit, vertex, vertex.incoming), state, vertex.cone, splat(0.f), extras, reach}, active);
 }
 
 template <class Out>
@@ -80,9 +81,10 @@ MOTU_FN void push_bounce(const Job& job, const HitLanes& hit, const Vertex& vert
   const SceneView& scene = job.scene;
   if (!scene.has_emitting_surfaces) {
     // The last ray can find only the sky, so any hit will do, if a shadow ray sees what it would.
-    const Mask as_shadow =
+    Mask as_shadow =
         alive & last &
         (Mask(!scene.has_veils() && !scene.has_shadow_only_shapes && !scene.has_media) | state.has(mark::rough));
+    if (scene.lights.has_wide_suns) as_shadow = as_shadow & !points_at_a_sun(scene.lights, ray.direction);
     push_sky_shadow(scene.lights, ray, state, extras, as_shadow, out);
     alive = alive & !as_shadow;
   }
@@ -110,8 +112,12 @@ MOTU_FN void shade_vertex(const Job& job, const ShaderRecord& shader, const Path
                     vertex.extras, first, out);
     covered.sky = stops | (covered.lamps & state.has(mark::sky_counted));
   }
-  const Mask inner = vertex.active & boundary.crossing.inner;
-  if (any(inner)) push_through(hit, vertex, boundary, covered, inner, out);
+  Mask inner = vertex.active & boundary.crossing.inner;
+  if (scene.lights.has_ghosts) {
+    const Mask bounced_at_lamp = vertex.active & (hit.place.emitter >= 0) & (state.depth() > 0);
+    inner = inner | emitter_has(scene.lights, hit.place.emitter, is_ghost, bounced_at_lamp);
+  }
+  if (any(inner)) push_through(paths, hit, vertex, boundary, covered, inner, out);
   if (job.details) {
     // A lamp counts as white, so that the denoiser keeps its edge.
     const Color albedo =
@@ -146,7 +152,7 @@ MOTU_FN void shade_vertex(const Job& job, const ShaderRecord& shader, const Path
   });
   for (int i = 0; i < light_group_count; ++i) {
     if (any(interaction.direct[i].light.valid))
-      push_shadow(hit, vertex, static_cast<LightGroup>(i), interaction.direct[i], out);
+      push_shadow(scene.lights, hit, vertex, static_cast<LightGroup>(i), interaction.direct[i], out);
   }
   const Mask guided = job.details ? !shows_next_hit(shader, vertex.material, interaction.next) : Mask(true);
   push_bounce(job, hit, vertex, boundary, interaction, covered, guided, u_choices.y, out);

@@ -132,7 +132,9 @@ class Sight {
         const Shape* shape = batches.shape(row);
         obstacles[row] = shape ? Obstacle::opaque : Obstacle::none;
         if (!shape) continue;
-        if (!(batches.hits()[row].visibility(*shape) & ray_kind::shadow)) {
+        const Hit& hit = batches.hits()[row];
+        if (!(hit.visibility(*shape) & ray_kind::shadow) ||
+            (rays.not_cast_by && (rays.not_cast_by[row] & hit.lit_by(scene_.geometry, *shape)))) {
           pass(shadows, row);
         } else if (shape->see_through && scene_.has_tinted_shadows) {
           candidates_.push_back(row);

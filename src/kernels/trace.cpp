@@ -78,6 +78,7 @@ bool find_hits(Tracer& tracer, const QueuedRays& rays, int count, const std::int
 }
 
 bool find_obstacles(Tracer& tracer, const QueuedRays& rays, int count, Obstacle* obstacles) {
+  tracer.not_cast_by = rays.not_cast_by;
   return tracer.find_any(count, [=](int i) { return queued_ray(rays, i); }, obstacles);
 }
 

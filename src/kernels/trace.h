@@ -11,26 +11,33 @@ struct QueuedRays {
   Columns<Position> origin;
   Columns<Vec3> direction;
   const float* time;             ///< May be null.
-  const float* limit;            ///< Null for paths.
+  const float* limit;            ///< Null for paths that have no far plane.
   const std::uint32_t* history;  ///< Null for shadows.
   /// Null unless shapes without shadows are veils: then a shadow ray that has something to gain looks for them too.
   const float* veil_gain;
+  const std::uint32_t* not_cast_by = nullptr;  ///< Of shadows; may be null.
 
   static QueuedRays of(const PathQueue& paths) {
     return {paths.origin,
             paths.direction,
             paths.time.data,
-            nullptr,
+            paths.reach.data,
             reinterpret_cast<const std::uint32_t*>(paths.state.column(offsetof(PathState, history) / sizeof(Int))),
             nullptr};
   }
   static QueuedRays of(const ShadowQueue& shadows, const SceneView& scene) {
-    return {shadows.origin,        shadows.direction, shadows.time.data,
-            shadows.distance.data, nullptr,           scene.has_shadowless_shapes ? shadows.veil_gain.data : nullptr};
+    return {shadows.origin,
+            shadows.direction,
+            shadows.time.data,
+            shadows.distance.data,
+            nullptr,
+            scene.has_shadowless_shapes ? shadows.veil_gain.data : nullptr,
+            reinterpret_cast<const std::uint32_t*>(shadows.not_cast_by.data)};
   }
 
   std::uint8_t kind(int row) const {
     if (history) return history[row] & PathState::depth_bits ? ray_kind::bounce : ray_kind::camera;
+    if (not_cast_by && not_cast_by[row]) return ray_kind::shadow | Tracer::linked_shadow;
     return veil_gain && veil_gain[row] > 1 ? ray_kind::shadow | ray_kind::bounce : ray_kind::shadow;
   }
 };

@@ -70,10 +70,13 @@ class Wavefront final : public PathTracer {
       if (scene.moves()) store_.allocate(capacity, queue->time);
       if (scene.links_lights()) store_.allocate(capacity, queue->channels);
       if (scene.has_media) store_.allocate(capacity, queue->media);
+      if (job.camera.clip_depth < infinity) store_.allocate(capacity, queue->reach);
     }
     store_.allocate(shadow_capacity, shadows_.origin, shadows_.direction, shadows_.distance, shadows_.contribution);
     if (scene.geometry.moves) store_.allocate(shadow_capacity, shadows_.time);
-    if (scene.has_veils() && scene.has_emitting_surfaces) store_.allocate(shadow_capacity, shadows_.veil_gain);
+    if (scene.has_veils() && (scene.has_emitting_surfaces || scene.lights.has_wide_suns))
+      store_.allocate(shadow_capacity, shadows_.veil_gain);
+    if (scene.lights.has_shadow_linking) store_.allocate(shadow_capacity, shadows_.not_cast_by);
     store_.allocate(lane_count, added_, guides_);
   }
 
@@ -242,11 +245,13 @@ class Wavefront final : public PathTracer {
   }
 
   void read_probes(const HitChunk& chunk, Probe* probes) {
+    const CameraRecord& camera = job_.camera;
+    const float clipped = camera.near_clip * dot(camera.world_from_camera.z, camera.axis);
     for (int i = 0; i < chunk.count; ++i) {
       const int row = chunk.rows[i];
       const Hit& hit = sight_->batches.hits()[row];
       const Shape& shape = *sight_->batches.shape(row);
-      Probe& probe = probes[row] = {hit.distance * dot(three_of(traced_.direction, 0, row), job_.camera.axis),
+      Probe& probe = probes[row] = {hit.distance * dot(three_of(traced_.direction, 0, row), camera.axis) + clipped,
                                     {},
                                     hit.primitive(),
                                     shape.id,

@@ -31,8 +31,9 @@ MOTU_FN FilterSample sample_filter(const FilterTable& filter, const Vec2& u, Mas
 }
 
 struct CameraRay {
-  Position origin;
-  Vec3 direction;  ///< Unit length.
+  Position origin;  ///< On the near plane.
+  Vec3 direction;   ///< Unit length.
+  Float reach;      ///< To the far plane.
 };
 
 /// The scene time, from 0 to 1, at the share `u` of the exposure.
@@ -44,6 +45,12 @@ struct CameraPose {
   Position position;
   Matrix3<Float> world_from_camera;
 };
+
+/// Knuth's exact sum, so that the fine part stays small however far the camera goes.
+MOTU_FN Position exact_sum(const Vec3& start, const Vec3& travel) {
+  const Vec3 coarse = start + travel, taken = coarse - start;
+  return {coarse, (start - (coarse - taken)) + (travel - taken)};
+}
 
 MOTU_FN CameraPose camera_pose(const CameraRecord& camera, Float time) {
   if (camera.segment_count == 0)
@@ -61,10 +68,7 @@ MOTU_FN CameraPose camera_pose(const CameraRecord& camera, Float time) {
   const SegmentMotion<Float> motion{vector(first.motion.velocity), vector(first.motion.spin),
                                     matrix(first.motion.stretch)};
   const Float s = place.within - 0.5f;
-  // Knuth's exact sum, so that the fine part stays small however far the camera goes.
-  const Vec3 halfway = vector(first.coarse), travel = vector(first.fine) + motion.velocity * s;
-  const Vec3 coarse = halfway + travel, taken = coarse - halfway;
-  return {{coarse, (halfway - (coarse - taken)) + (travel - taken)},
+  return {exact_sum(vector(first.coarse), vector(first.fine) + motion.velocity * s),
           linear_at(matrix(first.world_from_camera), motion, s)};
 }
 
@@ -73,13 +77,19 @@ MOTU_FN CameraRay generate_ray(const CameraRecord& camera, const Vec2& raster, c
   auto [origin, world_from_camera] = camera_pose(camera, time);
   Vec3 towards{camera.top_left.x + raster.x * camera.pixel_step.x, camera.top_left.y + raster.y * camera.pixel_step.y,
                1.f};
+  if (camera.orthographic) {
+    origin = origin.nudged(world_from_camera * Vec3{towards.x, towards.y, 0.f});
+    towards = {0.f, 0.f, 1.f};
+  }
   if (camera.lens_radius > 0) {
     const Vec2 disk = sample_disk(lens_u);
     const Vec3 on_lens = Vec3{disk.x, disk.y, 0.f} * camera.lens_radius;
     origin = origin.nudged(world_from_camera * on_lens);
     towards = towards - on_lens / camera.focus_distance;
   }
-  return {origin, normalize(world_from_camera * towards)};
+  const Vec3 per_depth = world_from_camera * towards;
+  if (camera.near_clip != 0) origin = exact_sum(origin.coarse, per_depth * camera.near_clip).nudged(origin.fine);
+  return {origin, normalize(per_depth), length(per_depth) * camera.clip_depth};
 }
 
 }  // namespace motu::inline MOTU_TARGET

@@ -108,6 +108,13 @@ CameraStore::CameraStore(const Camera& camera, int width, int height) {
   const bool has_lens = camera.lens_radius > 0;
   if (has_lens) require_within("the focus distance", camera.focus_distance, 1e-6 * camera.lens_radius, 1e30);
 
+  if (camera.orthographic) require_within("the orthographic camera's half size", *camera.orthographic, 1e-12, 1e12);
+  require_within("the near clipping distance", camera.near_clip, camera.orthographic ? -1e18 : 0, 1e18);
+  if (!(camera.far_clip > camera.near_clip))
+    throw Error("the far clipping distance is {}; expected more than the near one, {}", camera.far_clip,
+                camera.near_clip);
+  require_within("the camera's exposure scale", camera.exposure_scale, 0, 1e30);
+
   require_within("the shutter's opening time", camera.shutter_open, -1e6, 1e6);
   require_within("the shutter's closing time", camera.shutter_close, camera.shutter_open, 1e6);
 
@@ -126,9 +133,12 @@ CameraStore::CameraStore(const Camera& camera, int width, int height) {
 
   if (camera.window) check_window(*camera.window);
   const Camera::Window window = window_of(camera, width, height);
-  const double unit = std::tan(camera.fov_degrees * std::numbers::pi / 360);
+  const double unit =
+      camera.orthographic ? *camera.orthographic * scale : std::tan(camera.fov_degrees * std::numbers::pi / 360);
   const double step_x = unit * (window.right - window.left) / width;
   const double step_y = unit * (window.bottom - window.top) / height;
+  const double pixel_size = std::sqrt(std::abs(step_x * step_y)),
+               clip_depth = (camera.far_clip - camera.near_clip) * scale;
   record_ = {.coarse = position.as<float>(),
              .fine = fine_part(position),
              .world_from_camera = (linear * (1 / scale)).as<float>(),
@@ -137,11 +147,15 @@ CameraStore::CameraStore(const Camera& camera, int width, int height) {
              .pixel_step = {static_cast<float>(step_x), static_cast<float>(step_y)},
              .lens_radius = static_cast<float>(camera.lens_radius * scale),
              .focus_distance = has_lens ? static_cast<float>(camera.focus_distance * scale) : 1.f,
-             .pixel_angle = static_cast<float>(2 * std::atan(std::sqrt(std::abs(step_x * step_y)) / 2)),
+             .pixel_angle = camera.orthographic ? 0 : static_cast<float>(2 * std::atan(pixel_size / 2)),
              .shutter_open = static_cast<float>(camera.shutter_open),
              .shutter_close = static_cast<float>(camera.shutter_close),
              .segments = nullptr,
-             .segment_count = 0};
+             .segment_count = 0,
+             .orthographic = camera.orthographic.has_value(),
+             .pixel_width = camera.orthographic ? static_cast<float>(pixel_size) : 0,
+             .near_clip = static_cast<float>(camera.near_clip * scale),
+             .clip_depth = clip_depth < 1e30 ? static_cast<float>(clip_depth) : std::numeric_limits<float>::infinity()};
 }
 
 FilterStore::FilterStore(const Filter& filter) : radius_(filter.radius) {

@@ -134,7 +134,7 @@ MOTU_FN SkySample sample_map(const EnvironmentTable& table, const SkyRecord& map
           {map_radiance(table, map, uv, active), map_pdf(map, x.density * y.density, direction, per_length)}};
 }
 
-/// Only a constant sky that casts no shadows is sampled, since BSDF rays do not find it.
+/// Only a constant sky without true shadows is sampled, since BSDF rays do not find it.
 MOTU_FN SkySample sample_constant(const SkyRecord& sky, const Vec3& normal, const Vec2& u) {
   const Mask both_sides = dot(normal, normal) == 0.f;
   const Vec3 local = sample_cosine_hemisphere(u);
@@ -142,7 +142,7 @@ MOTU_FN SkySample sample_constant(const SkyRecord& sky, const Vec3& normal, cons
           {broadcast(sky.scale), select(both_sides, 0.25f, local.z) * (inv_pi * sky.weight)}};
 }
 
-/// The skies that cast shadows share each sample; one that casts none keeps its samples to itself.
+/// The skies that have true shadows share each sample; any other keeps its samples to itself.
 MOTU_FN LightSample sample_environment(const EnvironmentTable& table, const Receiver& receiver, Float u_pick,
                                        const Vec2& u, Mask active) {
   const LightChoice choice =
@@ -150,7 +150,7 @@ MOTU_FN LightSample sample_environment(const EnvironmentTable& table, const Rece
   active = active & (choice.probability > 0.f);
   Vec3 direction{0.f, 0.f, 1.f};
   EnvironmentValue sum{splat(0.f), 0.f};
-  Mask shadowed = false;
+  Mask shadowed = false, shared = false;
   for (int i = 0; i < table.count; ++i) {
     const SkyRecord& sky = table.skies[i];
     const Mask chosen = active & (choice.index == i);
@@ -159,16 +159,17 @@ MOTU_FN LightSample sample_environment(const EnvironmentTable& table, const Rece
     direction = select(chosen, own.direction, direction);
     sum = {select(chosen, own.value.radiance, sum.radiance), select(chosen, own.value.pdf, sum.pdf)};
     shadowed = shadowed | (chosen & has_rule(sky.rules, casts_shadows));
+    shared = shared | (chosen & has_rule(sky.rules, has_true_shadows));
   }
   for (int i = 0; i < table.count; ++i) {
     const SkyRecord& sky = table.skies[i];
-    const Mask shares = has_rule(sky.rules, casts_shadows) & are_linked(receiver.channels, sky.channels);
-    add_sky(table, sky, direction, shadowed & shares & (choice.index != i), sum);
+    const Mask shares = has_rule(sky.rules, has_true_shadows) & are_linked(receiver.channels, sky.channels);
+    add_sky(table, sky, direction, shared & shares & (choice.index != i), sum);
   }
   const Float pdf = sum.pdf / whole_sky_weight(table, receiver.channels);
   const Color value = sum.radiance / pdf;
   const Mask valid = active & is_finite(average(value));
-  return {direction, infinity, value, select(shadowed, pdf, float{infinity}), valid, shadowed};
+  return {direction, infinity, value, select(shared, pdf, float{infinity}), valid, shadowed, choice.index};
 }
 
 }  // namespace motu::inline MOTU_TARGET

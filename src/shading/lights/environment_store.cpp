@@ -193,6 +193,7 @@ void set_look(const EnvironmentLight& light, SkyRecord& map) {
   map.scale = map.compact ? light.scale / (compact_levels * compact_levels) : light.scale;
   map.rules = rules_of(light.controls);
   map.channels = light.controls.channels;
+  map.shadows = light.controls.shadows;
 }
 
 }  // namespace
@@ -232,8 +233,8 @@ EnvironmentStore::EnvironmentStore(std::span<const Revision> lights, const Envir
 bool EnvironmentStore::samples_like(const EnvironmentTable& old) const {
   const auto lights = [](const SkyRecord& sky) { return sky.channels != 0; };
   const auto bearing = [&](const SkyRecord& sky) {
-    return std::tuple(sky.width, sky.texels, sky.rules & casts_shadows, lights(sky), sky.scale.x > 0, sky.scale.y > 0,
-                      sky.scale.z > 0);
+    return std::tuple(sky.width, sky.texels, sky.rules & has_true_shadows, lights(sky), sky.scale.x > 0,
+                      sky.scale.y > 0, sky.scale.z > 0);
   };
   return std::ranges::count_if(skies_, lights) <= 1 &&
          std::ranges::equal(skies_, std::span(old.skies, old.count), {}, bearing, bearing);
@@ -242,7 +243,8 @@ bool EnvironmentStore::samples_like(const EnvironmentTable& old) const {
 void EnvironmentStore::add_constant(const SkyRecord& sky) {
   if (sky.scale == Rgb{0, 0, 0}) return;
   const auto alike = std::ranges::find_if(skies_, [&](const SkyRecord& other) {
-    return other.width == 0 && other.rules == sky.rules && other.channels == sky.channels;
+    return other.width == 0 && other.rules == sky.rules && other.channels == sky.channels &&
+           other.shadows == sky.shadows;
   });
   if (alike == skies_.end()) {
     skies_.push_back(sky);
@@ -254,7 +256,8 @@ void EnvironmentStore::add_constant(const SkyRecord& sky) {
 void EnvironmentStore::add(const EnvironmentLight& light) {
   const std::int32_t rules = rules_of(light.controls);
   if (!light.map) {
-    add_constant({.scale = light.scale, .rules = rules, .channels = light.controls.channels});
+    add_constant(
+        {.scale = light.scale, .rules = rules, .channels = light.controls.channels, .shadows = light.controls.shadows});
     return;
   }
   const Image& image = *light.map;
@@ -293,13 +296,13 @@ void EnvironmentStore::finish() {
   for (std::size_t i = 0; i < skies_.size(); ++i) {
     SkyRecord& sky = skies_[i];
     const std::optional<BrightnessGrid>& grid = grids[i];
-    if (!(sky.rules & casts_shadows)) {
+    if (!(sky.rules & has_true_shadows)) {
       weights[i] = means[i];
       if (grid && means[i] > 0) append_distribution(sky, grid->weights_above(0));
     } else if (grid) {
       double sky_mean = 0;  // Of all that BSDF rays find wherever they find this.
       for (std::size_t k = 0; k < skies_.size(); ++k)
-        if ((skies_[k].rules & casts_shadows) && !(sky.channels & ~skies_[k].channels)) sky_mean += means[k];
+        if ((skies_[k].rules & has_true_shadows) && !(sky.channels & ~skies_[k].channels)) sky_mean += means[k];
       // Up to twice the mean, which is what a uniform sky over black ground has, BSDF rays do well. What stands out
       // above that earns a shadow ray once sampling it would more than halve the variance (see docs/lights.md).
       constexpr double tolerated_variance = 0.25;

@@ -134,10 +134,30 @@ double mean_tint(const LightTable& table, const TextureTable& textures, const Lo
   return std::isfinite(mean) ? mean : 1;
 }
 
+/// About the share of its flux that a shaped lamp keeps. Zero only if its cone is closed.
+double mean_shaping(const ShapingRecord& shaping, const TextureTable& textures) {
+  const double versine = 2 * std::pow(std::sin(shaping.cone_degrees * (1 - shaping.softness / 2) * half_turn / 360), 2);
+  const double focused = 2 / (shaping.focus + 2.);
+  double share = versine / 2 * (focused + (1 - focused) * average(shaping.focus_tint));
+  if (shaping.profile < 0) return share;
+
+  // A spiral with its points crowded towards the axis, where profiles have their narrow beams.
+  constexpr int points = 256;
+  const auto whole_versine = static_cast<float>(2 * std::pow(std::sin(shaping.cone_degrees * half_turn / 360), 2));
+  double mean = 0;
+  for (int i = 0; i < points; ++i) {
+    const float out = (static_cast<float>(i) + 0.5f) / points;
+    const Vec2 u{sqr(out), std::fmod(static_cast<float>(i) / std::numbers::phi_v<float>, 1.f)};
+    const Vec3 leaving = frame_about(shaping.axis).to_world(sample_cone(whole_versine, u));
+    mean += average(profile_factor(textures, RecordReader(shaping), leaving, true)) * 2. * out / points;
+  }
+  return share * (mean > 0 ? mean : 1e-3);
+}
+
 }  // namespace
 
 std::vector<LightLeaf> bound_lights(const LightTable& lights, const TextureTable& textures, std::int32_t first,
-                                    std::int32_t end) {
+                                    std::int32_t end, bool in_world) {
   std::vector<LightLeaf> leaves(end - first);
   std::vector<double> tints(leaves.size(), 1);
   tbb::parallel_for(first, end, [&](std::int32_t i) {
@@ -153,6 +173,16 @@ std::vector<LightLeaf> bound_lights(const LightTable& lights, const TextureTable
       sum += tints[stop];
     const double least = sum > 0 ? sum / static_cast<double>(stop - start) / 16 : 1. / 16;
     for (std::size_t i = start; i < stop; ++i) leaves[i].bounds.flux *= std::max(tints[i], least);
+    if (!(lights.emitters[light.emitter].rules & is_shaped)) continue;
+    const ShapingRecord& shaping = lights.shapings[light.emitter];
+    const double share = mean_shaping(shaping, textures);
+    for (LightLeaf& leaf : std::span(leaves).subspan(start, stop - start)) {
+      leaf.bounds.flux *= share;
+      // A placement may stretch an object, and the cone's angle is in the world.
+      if (!in_world) continue;
+      leaf.bounds.axes = Bounds::at(shaping.axis.as<double>());
+      leaf.bounds.beam_angle = shaping.cone_degrees / 180. * half_turn;
+    }
   }
   std::erase_if(leaves, [](const LightLeaf& leaf) { return !(leaf.bounds.flux > 0); });
   return leaves;

@@ -50,7 +50,7 @@ class LightPose {
   MOTU_FN Mask hidden() const { return hidden_; }  ///< From bounce rays, by one of the instances.
   MOTU_FN Int object() const { return object_; }
 
-  /// The one thing that goes the other way. A plane through the receiver keeps its sides.
+  /// This goes the other way. A plane through the receiver keeps its sides.
   MOTU_FN Receiver in_object(const Receiver& receiver) const {
     const Vec3 normal = linear_.transposed() * receiver.normal;
     const Float size = length(normal);
@@ -70,6 +70,9 @@ class LightPose {
   }
 
   MOTU_FN Vec3 vector(const Vec3& v) const { return any(active_) ? select(active_, linear_ * v, v) : v; }
+
+  /// Undoes `vector`.
+  MOTU_FN Vec3 inward(const Vec3& v) const { return any(active_) ? select(active_, dual_.transposed() * v, v) : v; }
 
   /// Bounds the length of what `vector` makes of anything within `extent` of zero.
   MOTU_FN Float reach(const Vec3& extent) const {

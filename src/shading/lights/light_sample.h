@@ -26,7 +26,7 @@ MOTU_FN Mask are_linked(UInt a, UInt b) { return (a & b) != 0u; }
 
 MOTU_FN Mask sees_light(const Arrival& ray, Int rules, UInt channels) {
   const Mask hidden =
-      (ray.from_delta & !has_rule(rules, shows_in_mirrors)) | (ray.scattered & !has_rule(rules, casts_shadows));
+      (ray.from_delta & !has_rule(rules, shows_in_mirrors)) | (ray.scattered & !has_rule(rules, has_true_shadows));
   return (ray.from_camera & has_rule(rules, shows_to_camera)) |
          ((!ray.from_camera) & are_linked(ray.channels, channels) & !hidden);
 }
@@ -40,6 +40,7 @@ struct LightSample {
   Float pdf;    ///< In solid angle, selection included. `infinity` if no BSDF ray can find the light.
   Mask valid;   ///< Elsewhere, the other members mean nothing.
   Mask casts_shadows = true;
+  Int source = 0;  ///< The distant light, the sky or the emitter.
 };
 
 MOTU_FN LightSample no_light_sample() { return {{0.f, 0.f, 1.f}, 0.f, splat(0.f), 0.f, false}; }

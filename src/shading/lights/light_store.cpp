@@ -28,6 +28,56 @@ void check_color(std::string_view light, const char* name, const Rgb& color) {
                   max_magnitude);
 }
 
+void check_range(const char* name, float value, float low, float high) {
+  if (!(value >= low && value <= high))
+    throw Error("a light's {} is {}; expected {:g} to {:g}", name, value, low, high);
+}
+
+void check_shadows(const Shadows& shadows) {
+  for (const float channel : {shadows.color.x, shadows.color.y, shadows.color.z})
+    check_range("shadow colour", channel, 0, 1);
+  check_range("shadow distance", shadows.distance, 0, std::numeric_limits<float>::infinity());
+  check_range("shadow falloff", shadows.falloff, 0, max_magnitude);
+  check_range("shadow gamma", shadows.gamma, 1e-6f, 1e6f);
+}
+
+void check_shaping(const Shaping& shaping) {
+  if (!shaping.changes_light()) return;
+  check_range("cone angle", shaping.cone_degrees, 0, 180);
+  check_range("cone softness", shaping.softness, 0, 1);
+  check_range("focus", shaping.focus, 0, max_magnitude);
+  check_color("a shaped", "focus tint", shaping.focus_tint);
+  if (!(BallMap(shaping.parent_from_beam.as<double>()).condition() < 1e6))
+    throw Error("a shaped light's transform is nearly singular or not finite; expected one that can be inverted");
+}
+
+ShapingRecord record_of(const Shaping& shaping) {
+  const BallMap map(shaping.parent_from_beam.as<double>());
+  return {map.inverse.as<float>(),
+          normalize(map.forward.z).as<float>(),
+          shaping.cone_degrees,
+          shaping.softness,
+          shaping.focus,
+          shaping.focus_tint,
+          static_cast<std::int32_t>(shaping.profile)};
+}
+
+/// For a table that has an entry for each of `count` emitters, once any `is_needed`.
+template <class T>
+void set_beside(std::vector<T>& table, std::size_t count, std::int32_t emitter, const T& entry, bool is_needed) {
+  if (!is_needed && table.empty()) return;
+  table.resize(count);
+  table[emitter] = entry;
+}
+
+/// Likewise, for the emitters from `first` on.
+template <class T>
+void append_beside(std::vector<T>& table, std::size_t count, std::int32_t first, const std::vector<T>& entries) {
+  if (entries.empty() && table.empty()) return;
+  table.resize(count);
+  std::ranges::copy(entries, table.begin() + first);
+}
+
 double versine_of(double degrees) { return 2 * std::pow(std::sin(degrees * std::numbers::pi / 360), 2); }
 
 constexpr int shape_kinds = Flag::triangle | Flag::disk | Flag::sphere;
@@ -49,14 +99,30 @@ std::int32_t append_all(std::vector<T>& to, const std::vector<T>& from) {
 
 }  // namespace
 
-Emission emission_of(const EmitterRecord& emitter) {
+Emission emission_of(const LightTable& lights, std::int32_t index) {
+  const EmitterRecord& emitter = lights.emitters[index];
   const Visibility visibility{(emitter.rules & shows_to_camera) != 0, (emitter.rules & casts_shadows) != 0,
                               (emitter.rules & shows_in_mirrors) != 0};
-  return {emitter.radiance, emitter.two_sided != 0, TextureId{emitter.texture}, {visibility, emitter.channels}};
+  Emission emission{
+      emitter.radiance, emitter.two_sided != 0, TextureId{emitter.texture}, {visibility, emitter.channels}};
+  emission.ghost = emitter.rules & is_ghost;
+  if (lights.has_styled_emitters) emission.controls.shadows = lights.shadows[index];
+  if (emitter.rules & is_shaped) {
+    const ShapingRecord& own = lights.shapings[index];
+    emission.shaping = {own.beam_from_parent.as<double>().inverse().as<float>(),
+                        own.cone_degrees,
+                        own.softness,
+                        own.focus,
+                        own.focus_tint,
+                        TextureId{own.profile}};
+  }
+  return emission;
 }
 
 LightStore::LightStore(const LightTable& table, const Sources& sources)
     : emitters_(table.emitters, table.emitters + sources.emitters),
+      shapings_(table.shapings, table.shapings + (table.has_shaping ? sources.emitters : 0)),
+      shadows_(table.shadows, table.shadows + (table.has_styled_emitters ? sources.emitters : 0)),
       local_(table.local, table.local + table.first_placement),
       flats_(table.flats, table.flats + sources.flats),
       triangle_keys_(table.triangle_keys, table.triangle_keys + sources.triangle_keys),
@@ -80,25 +146,28 @@ LightStore::Sources LightStore::sources() const {
 void LightStore::add(const Light& light) {
   std::visit(
       [this](const auto& kind) {
+        check_shadows(kind.controls.shadows);
         add_kind(kind);
         noted_.note_controls(kind.controls);
       },
       light);
 }
 
-void LightStore::add_point(const char* kind, const Vec3d& position, const Rgb& intensity, const LightControls& controls,
-                           int flags, std::size_t shape) {
-  check_color(kind, "intensity", intensity);
+void LightStore::add_point(const char* kind, const Vec3d& position, const Emission& emission, int flags,
+                           std::size_t shape) {
+  check_color(kind, "intensity", emission.radiance);
+  check_shaping(emission.shaping);
   if (!is_in_range(position))
     throw Error("{} light is at [{} {} {}]; expected a place within {:g} of the origin", kind, position.x, position.y,
                 position.z, max_magnitude);
   add_local(static_cast<std::int32_t>(emitters_.size()), position,
-            flags | (controls.visibility.shadow ? 0 : Flag::shadowless), shape);
-  add_emitter({.radiance = intensity, .controls = controls});
+            flags | (emission.controls.visibility.shadow ? 0 : Flag::shadowless), shape);
+  add_emitter(emission);
 }
 
 void LightStore::add_kind(const PointLight& light) {
-  add_point("a point", light.position, light.intensity, light.controls, 0, 0);
+  add_point("a point", light.position,
+            {.radiance = light.intensity, .controls = light.controls, .shaping = light.shaping}, 0, 0);
 }
 
 void LightStore::add_kind(const SpotLight& light) {
@@ -108,7 +177,8 @@ void LightStore::add_kind(const SpotLight& light) {
   const BallMap map(light.world_from_light);
   if (!(map.condition() < 1e4))
     throw Error("a spot light's transform is nearly singular or not finite; expected one that can be inverted");
-  add_point("a spot", light.position, light.intensity, light.controls, Flag::spot, spots_.size());
+  add_point("a spot", light.position, {.radiance = light.intensity, .controls = light.controls}, Flag::spot,
+            spots_.size());
   const double outer = versine_of(light.outer_degrees), fade = outer - versine_of(light.inner_degrees);
   spots_.push_back({map.inverse.as<float>(), static_cast<float>(outer), static_cast<float>(1 / std::max(fade, 1e-30)),
                     light.falloff == SpotLight::Falloff::fourth_power});
@@ -119,7 +189,19 @@ void LightStore::add_kind(const DistantLight& light) {
   const Vec3d& d = light.towards_light;
   if (!std::isnormal(length(d)))
     throw Error("a distant light's direction is [{} {} {}]; expected a finite one that is not zero", d.x, d.y, d.z);
-  distant_.push_back({normalize(d).as<float>(), light.irradiance, rules_of(light.controls), light.controls.channels});
+  check_range("angle", light.angle_degrees, 0, 360);
+  DistantLightRecord& sun = distant_.emplace_back(DistantLightRecord{.towards_light = normalize(d).as<float>(),
+                                                                     .irradiance = light.irradiance,
+                                                                     .rules = rules_of(light.controls),
+                                                                     .channels = light.controls.channels,
+                                                                     .shadows = light.controls.shadows});
+  // A float's direction cannot tell the inside of a narrower disk from the outside.
+  constexpr double least_versine = 1e-10;
+  const double radius = light.angle_degrees / 2., sine = std::sin(std::min(radius, 90.) * std::numbers::pi / 180);
+  if (versine_of(radius) < least_versine) return;
+  sun.versine = static_cast<float>(versine_of(radius));
+  sun.reach = radius > 90 ? 2 : static_cast<float>(sine);
+  sun.radiance = (light.irradiance.as<double>() / (std::numbers::pi * sine * sine)).as<float>();
 }
 
 void LightStore::add_kind(const EnvironmentLight& light) {
@@ -130,16 +212,27 @@ void LightStore::add_kind(const EnvironmentLight& light) {
 
 std::int32_t LightStore::add_emitter(const Emission& emission) {
   check_color("an area", "radiance", emission.radiance);
-  emitters_.push_back({.radiance = emission.radiance,
-                       .rules = rules_of(emission.controls),
-                       .channels = emission.controls.channels,
-                       .two_sided = emission.two_sided,
-                       .hittable = true,
-                       .texture = static_cast<std::int32_t>(emission.texture),
-                       .alpha_texture = -1});
-  noted_.note_controls(emission.controls);
+  check_shadows(emission.controls.shadows);
+  check_shaping(emission.shaping);
+  const auto emitter = static_cast<std::int32_t>(emitters_.size());
+  emitters_.push_back({.hittable = true, .texture = static_cast<std::int32_t>(emission.texture), .alpha_texture = -1});
+  set_look(emitter, emission);
   noted_.has_textures |= emission.texture != TextureId::none;
-  return static_cast<std::int32_t>(emitters_.size() - 1);
+  return emitter;
+}
+
+void LightStore::set_look(std::int32_t emitter, const Emission& emission) {
+  const LightControls& controls = emission.controls;
+  const bool shaped = emission.shaping.changes_light();
+  EmitterRecord& record = emitters_.at(emitter);
+  record.radiance = emission.radiance;
+  record.rules = rules_of(controls) | (emission.ghost ? is_ghost : 0) | (shaped ? is_shaped : 0);
+  record.channels = controls.channels;
+  record.two_sided = emission.two_sided;
+  set_beside(shapings_, emitters_.size(), emitter, shaped ? record_of(emission.shaping) : ShapingRecord{}, shaped);
+  set_beside(shadows_, emitters_.size(), emitter, controls.shadows, controls.shadows != Shadows{});
+  noted_.note_controls(controls);
+  noted_.has_ghosts |= emission.ghost;
 }
 
 void LightStore::describe_surface(std::int32_t emitter, bool hittable, std::int32_t alpha_texture) {
@@ -152,7 +245,7 @@ bool LightStore::is_textured(std::int32_t emitter) const {
 }
 
 bool LightStore::is_found_by_rays(std::int32_t emitter) const {
-  return emitters_.at(emitter).hittable && (emitters_.at(emitter).rules & casts_shadows);
+  return emitters_.at(emitter).hittable && (emitters_.at(emitter).rules & has_true_shadows);
 }
 
 int LightStore::shape_flags(std::int32_t emitter, bool reversed) const {
@@ -165,13 +258,8 @@ int LightStore::shape_flags(std::int32_t emitter, bool reversed) const {
 }
 
 void LightStore::set_emitter(std::int32_t emitter, std::int32_t first_light, const Emission& emission, bool hittable) {
-  EmitterRecord& record = emitters_.at(emitter);
-  record.radiance = emission.radiance;
-  record.rules = rules_of(emission.controls);
-  record.channels = emission.controls.channels;
-  record.two_sided = emission.two_sided;
-  record.hittable = hittable;
-  noted_.note_controls(emission.controls);
+  set_look(emitter, emission);
+  emitters_[emitter].hittable = hittable;
   if (first_light < 0) return;
   const auto [first, end] = lights_of_shape(first_light);
   for (LocalLightRecord& light : std::span(local_).subspan(first, end - first))
@@ -201,6 +289,8 @@ LightStore::Offsets LightStore::add_object(const LightStore& shapes, const Vec3d
                      key = append_all(triangle_keys_, shapes.triangle_keys_),
                      mapping = append_all(mappings_, shapes.mappings_), sphere = append_all(spheres_, shapes.spheres_),
                      first = next();
+  append_beside(shapings_, emitters_.size(), emitter, shapes.shapings_);
+  append_beside(shadows_, emitters_.size(), emitter, shapes.shadows_);
   for (const LocalLightRecord& light : shapes.local_) {
     const std::int32_t shape = light.flags & Flag::deforms ? key : light.flags & Flag::sphere ? sphere : flat;
     add_local(emitter + light.emitter, light.coarse.as<double>() + light.fine.as<double>(), light.flags,
@@ -285,7 +375,7 @@ void LightStore::finish(const TextureTable& textures, LightHierarchy hierarchy, 
   const LightTable records = table();
   std::vector<LightCluster> objects(1);
   for (const auto& [first, end] : objects_)
-    objects.push_back(forest_.add_object(bound_lights(records, textures, first, end), local_));
+    objects.push_back(forest_.add_object(bound_lights(records, textures, first, end, false), local_));
 
   std::vector<Range> taken = objects_;
   std::ranges::sort(taken, {}, [](const Range& range) { return std::pair(range.first, range.end); });
@@ -293,7 +383,7 @@ void LightStore::finish(const TextureTable& textures, LightHierarchy hierarchy, 
   std::vector<LightLeaf> world;
   std::int32_t start = 0;
   for (const auto& [first, end] : taken) {
-    if (start < first) append_all(world, bound_lights(records, textures, start, first));
+    if (start < first) append_all(world, bound_lights(records, textures, start, first, true));
     start = end;
   }
 
@@ -314,6 +404,8 @@ LightTable LightStore::table() const {
   LightTable table{.distant = distant_.data(),
                    .distant_count = static_cast<std::int32_t>(distant_.size()),
                    .emitters = emitters_.data(),
+                   .shapings = shapings_.data(),
+                   .shadows = shadows_.data(),
                    .local = local_.data(),
                    .flats = flats_.data(),
                    .triangle_keys = triangle_keys_.data(),
@@ -326,14 +418,21 @@ LightTable LightStore::table() const {
                    .has_linking = noted_.has_linking,
                    .has_controls = noted_.has_controls,
                    .has_motion = !triangle_keys_.empty(),
-                   .has_textures = noted_.has_textures};
+                   .has_textures = noted_.has_textures,
+                   .has_shaping = !shapings_.empty(),
+                   .has_ghosts = noted_.has_ghosts,
+                   .has_wide_suns = std::ranges::any_of(distant_, [](const auto& light) { return light.versine > 0; }),
+                   .has_styled_shadows = noted_.has_styled_shadows,
+                   .has_styled_emitters = !shadows_.empty(),
+                   .has_shadow_linking = noted_.has_shadow_linking};
   sky_.describe(table);
   hierarchy_.describe(table);
   return table;
 }
 
 std::size_t LightStore::bytes() const {
-  return bytes_in(distant_, emitters_, local_, flats_, triangle_keys_, mappings_, spheres_, spots_) +
+  return bytes_in(distant_, emitters_, shapings_, shadows_, local_, flats_, triangle_keys_, mappings_, spheres_,
+                  spots_) +
          hierarchy_.bytes() + forest_.bytes() + sky_.bytes();
 }
 

@@ -89,6 +89,8 @@ class LightStore {
   void visit_arrays(LightTable& table, auto& visit) const {
     visit(table.distant, distant_);
     visit(table.emitters, emitters_);
+    visit(table.shapings, shapings_);
+    visit(table.shadows, shadows_);
     visit(table.local, local_);
     visit(table.flats, flats_);
     visit(table.triangle_keys, triangle_keys_);
@@ -109,8 +111,8 @@ class LightStore {
   void add_kind(const SpotLight& light);
   void add_kind(const DistantLight& light);
   void add_kind(const EnvironmentLight& light);
-  void add_point(const char* kind, const Vec3d& position, const Rgb& intensity, const LightControls& controls,
-                 int flags, std::size_t shape);
+  void add_point(const char* kind, const Vec3d& position, const Emission& emission, int flags, std::size_t shape);
+  void set_look(std::int32_t emitter, const Emission& emission);
   std::int32_t add_flat(std::int32_t emitter, const Vec3d& origin, const Vec3d& edge1, const Vec3d& edge2, int flags);
   std::int32_t add_local(std::int32_t emitter, const Vec3d& position, int flags, std::size_t shape);
   void map_last(const LightMappingRecord& mapping);
@@ -118,6 +120,9 @@ class LightStore {
 
   std::vector<DistantLightRecord> distant_;
   std::vector<EmitterRecord> emitters_;
+  // Each of these two is empty, or has an entry for each emitter.
+  std::vector<ShapingRecord> shapings_;
+  std::vector<Shadows> shadows_;
   std::vector<LocalLightRecord> local_;
   std::vector<FlatLightRecord> flats_;
   std::vector<TriangleKeyRecord> triangle_keys_;
@@ -129,10 +134,10 @@ class LightStore {
   LightForest forest_;
   EnvironmentStore sky_;
   std::size_t environment_count_ = 0, placement_count_ = 0;
-  LightTable noted_{};  ///< Only whether it has linking, controls and textures.
+  LightTable noted_{};  ///< Only what kinds of controls, textures and ghosts it has.
 };
 
 /// The inverse of `LightStore::add_emitter`.
-Emission emission_of(const EmitterRecord& emitter);
+Emission emission_of(const LightTable& lights, std::int32_t index);
 
 }  // namespace motu

@@ -2,41 +2,52 @@
 // it with the BSDF's sample by multiple importance sampling. That is not optional: light samples leave out what BSDF
 // rays find well, and say so with a density of zero.
 #pragma once
+#include "shading/lights/distant_lights.h"
 #include "shading/lights/environment.h"
 #include "shading/lights/local_lights.h"
 
 namespace motu::inline MOTU_TARGET {
 
-/// Chooses in proportion to the irradiance that each would give if nothing were in the way.
-MOTU_FN LightSample sample_distant_light(const LightTable& lights, const Receiver& receiver, Float u_pick,
-                                         Mask active) {
-  const Mask both_sides = dot(receiver.normal, receiver.normal) == 0.f;
-  const LightChoice choice = choose_by_weight(lights.distant_count, u_pick, [&](int i) {
-    const DistantLightRecord& light = lights.distant[i];
-    const Float cosine = select(both_sides, 1.f, max(dot(receiver.normal, broadcast(light.towards_light)), 0.f));
-    return select(are_linked(receiver.channels, light.channels), cosine * average(broadcast(light.irradiance)), 0.f);
-  });
-  active = active & (choice.probability > 0.f);
-  if (none(active)) return no_light_sample();
-  const RecordReader light(lights.distant, choice.index, active);
-  return {light(&DistantLightRecord::towards_light),
-          infinity,
-          light(&DistantLightRecord::irradiance) / choice.probability,
-          infinity,
-          active,
-          has_rule(light(&DistantLightRecord::rules), casts_shadows)};
-}
-
 /// `u_pick` chooses a light and `u` a direction; all are in [0, 1).
 MOTU_FN LightSample sample_light(const LightTable& lights, const TextureTable& textures, LightGroup group,
                                  const Receiver& receiver, Float u_pick, const Vec2& u, Mask active) {
   if (!lights.samples[static_cast<int>(group)]) return no_light_sample();
-  if (group == LightGroup::distant) return sample_distant_light(lights, receiver, u_pick, active);
+  if (group == LightGroup::distant) return sample_distant_light(lights, receiver, u_pick, u, active);
   if (group == LightGroup::environment) return sample_environment(lights.sky, receiver, u_pick, u, active);
   return sample_local_light(lights, textures, receiver, u_pick, u, active);
 }
 
-/// The radiance that a ray gets from an emitting shape, once alpha has let it stop there. Zero in inactive lanes.
+/// A `Shadows` in each lane.
+struct ShadowStyle {
+  UInt not_cast_by;
+  Color color;
+  Float distance, falloff, gamma;
+
+  /// How far one shadow ray looks, for a uniform `u`. It reaches a blocker as often as that one's shadow is strong.
+  MOTU_FN Float reach(Float u) const {
+    const Float faded = exp(max(log(max(u, 1e-30f)) / gamma, -80.f));
+    return select(falloff > 0.f, distance - min(falloff, distance) * faded, distance);
+  }
+};
+
+/// Of the lights that a group's samples came from. Local ones must have `has_styled_emitters`.
+MOTU_FN ShadowStyle shadow_style(const LightTable& lights, LightGroup group, const LightSample& sample) {
+  const auto read = [&](const Shadows& first, std::size_t record_bytes) -> ShadowStyle {
+    const Int word = sample.source * static_cast<std::int32_t>(record_bytes / 4);
+    const auto at = [&](const auto& member) { return gather(&member, word, sample.valid); };
+    return {at(first.not_cast_by),
+            {at(first.color.x), at(first.color.y), at(first.color.z)},
+            at(first.distance),
+            at(first.falloff),
+            at(first.gamma)};
+  };
+  if (group == LightGroup::distant) return read(lights.distant->shadows, sizeof(DistantLightRecord));
+  if (group == LightGroup::environment) return read(lights.sky.skies->shadows, sizeof(SkyRecord));
+  return read(*lights.shadows, sizeof(Shadows));
+}
+
+/// The radiance that a ray gets from an emitting shape, once alpha has let it stop there, but for any shaping. Zero in
+/// inactive lanes.
 MOTU_FN Color emitted(const LightTable& lights, const TextureTable& textures, Int emitter, Mask seen_from_front,
                       const Arrival& arrival, TexturePoint point, Mask active) {
   if (none(active)) return splat(0.f);

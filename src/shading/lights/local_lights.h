@@ -2,6 +2,7 @@
 #pragma once
 #include "shading/lights/light_tree.h"
 #include "shading/lights/seen_light.h"
+#include "shading/lights/shaping.h"
 
 namespace motu::inline MOTU_TARGET {
 
@@ -43,10 +44,22 @@ MOTU_FN LightSample sample_local_light(const LightTable& lights, const TextureTa
     point.random = {unit_float(picker.spare_bits()), unit_float(mix_bits(picker.spare_bits()))};
     value = select(textured, value * emitter_tint(textures, emitter, point, textured), value);
   }
+  if (const Mask shaped = lights.has_shaping ? emitter_has(lights, light.emitter(), is_shaped, active) : Mask(false);
+      any(shaped)) {
+    const Color factor = shaping_factor(lights, textures, light.emitter(), pose, -shape.direction,
+                                        light.cosine(shape.direction), shaped);
+    value = select(shaped, value * factor, value);
+  }
   const Mask found_by_rays = light.has(Flag::found_by_rays) & !pose.hidden();
   const Float pdf = select(found_by_rays, min(1.f / weight, float{max_light_pdf}), float{infinity});
   const Mask valid = active & is_finite(average(value) + average(shape.direction) + shape.distance);
-  return {shape.direction, shape.distance, value, pdf, valid, !light.has(Flag::shadowless)};
+  return {shape.direction,
+          shape.distance,
+          value,
+          pdf,
+          valid,
+          !light.has(Flag::shadowless),
+          lights.has_styled_emitters ? light.emitter() : Int(0)};
 }
 
 /// The `pdf` that `sample_light` would give for a ray from `from` that met `light` in `placement`, which comes from

@@ -64,6 +64,18 @@ class SeenLight {
     return result;
   }
 
+  /// Between a sampled direction and the normal where it meets the light; 1 for a point.
+  MOTU_FN Float cosine(const Vec3& direction) const {
+    Vec3 normal = direction;
+    if (const Mask own = has(Record::triangle) | has(Record::disk); any(own))
+      normal = select(own, flat(own).normal, normal);
+    if (const Mask own = has(Record::sphere); any(own)) {
+      const Ellipsoid shape = ellipsoid(own);
+      normal = select(own, SeenSphere(shape, true, true, own).normal_at(direction), normal);
+    }
+    return dot(normal, direction);
+  }
+
   /// Where a sampled direction meets a textured light. It has no footprint and no random numbers.
   MOTU_FN TexturePoint texture_point(const Vec3& direction) const {
     Vec2 uv{0.f, 0.f};

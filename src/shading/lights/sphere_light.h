@@ -65,13 +65,24 @@ class SeenSphere {
 
   /// Where a sampled direction meets it.
   MOTU_FN Vec2 uv(const Vec3& direction) const {
-    const Vec3 in_ball = normalize(to_ball(direction)), across = in_ball * dot(centre_, in_ball) - centre_;
-    const Float half_chord = safe_sqrt(sqr(shape_.radius) - dot(across, across));
-    const Vec2 angles = lat_long_from_direction(across + in_ball * select(outside_, -half_chord, half_chord));
+    const Vec2 angles = lat_long_from_direction(meet(direction));
     return {angles.x, 1.f - angles.y};
   }
 
+  /// The unit normal there.
+  MOTU_FN Vec3 normal_at(const Vec3& direction) const {
+    const Vec3 point = meet(direction);
+    return normalize(select(shape_.deformed, shape_.ball_from_world.transposed() * point, point));
+  }
+
  private:
+  /// From the ball's centre.
+  MOTU_FN Vec3 meet(const Vec3& direction) const {
+    const Vec3 in_ball = normalize(to_ball(direction)), across = in_ball * dot(centre_, in_ball) - centre_;
+    const Float half_chord = safe_sqrt(sqr(shape_.radius) - dot(across, across));
+    return across + in_ball * select(outside_, -half_chord, half_chord);
+  }
+
   MOTU_FN Vec3 to_ball(const Vec3& v) const {
     return any(shape_.deformed) ? select(shape_.deformed, shape_.ball_from_world * v, v) : v;
   }
