@@ -20,10 +20,10 @@
 
 namespace motu {
 
-/// A pbrt file, a folder in the Moana Island's own form, `demo:S` or `demo:S:dense`.
+/// A pbrt file, a USD stage, a folder in the Moana Island's own form, `demo:S` or `demo:S:dense`.
 class SceneSource {
  public:
-  enum class Kind : std::uint8_t { pbrt, moana, demo };
+  enum class Kind : std::uint8_t { pbrt, moana, demo, usd };
 
   /// Throws `Error` if `name` is empty, or the demo's scale is not a number.
   explicit SceneSource(const std::string& name);

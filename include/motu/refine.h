@@ -13,11 +13,16 @@
 
 namespace motu {
 
+struct Cage;
+
 /// How a mesh becomes a smooth surface. The defaults are USD's. The spans are borrowed for the length of one call.
 struct Subdivision {
   enum class Scheme : std::uint8_t {
     catmull_clark,
-    loop,  ///< As pbrt's `loopsubdiv`: it reads only `level`, positions and indices, and welds nothing.
+    /// Without a `cage` it is pbrt's `loopsubdiv`, which reads only `level`, positions and indices, and welds nothing.
+    loop,
+    bilinear,  ///< Needs a `cage`.
+    none,      ///< The mesh is meant as it is, so no rule subdivides it.
   };
   enum class Boundary : std::uint8_t {
     none,               ///< Faces that touch a border are not drawn.
@@ -44,9 +49,12 @@ struct Subdivision {
   LinearUvs linear_uvs = LinearUvs::corners_plus1;
   std::span<const Crease> creases;
   std::span<const Corner> corners;
+  /// The polygons that the mesh's triangles stand for, if they are known. Above level 0 they are subdivided in its
+  /// place, and creases and corners name their vertices. If they cannot be, the mesh is kept and that is reported.
+  const Cage* cage = nullptr;
 };
 
-/// Polygons that control a Catmull-Clark surface, borrowed for the length of one call.
+/// Polygons that control a smooth surface, borrowed for the length of one call.
 struct Cage {
   std::span<const Vec3f> positions;           ///< Every vertex at the first key, then at the second, and so on.
   std::span<const std::uint32_t> face_sizes;  ///< 3 or more each.
@@ -55,6 +63,7 @@ struct Cage {
   std::span<const std::uint32_t> uv_indices;  ///< One for each corner, or none to use `indices`.
   std::span<const std::uint32_t> holes;       ///< Faces that shape the surface but are not drawn.
   int keys = 1;
+  std::span<const std::uint32_t> part;  ///< If there are any, only these faces are drawn.
 };
 
 /// A `Mesh` that owns its arrays.
@@ -71,14 +80,16 @@ struct OwnedMesh {
 };
 
 /// Points and normals of the limit surface, on all threads, at a level of 1 or more. The result has a `face_level`,
-/// and Ptex's face ids: one for a quad, and n subfaces for any other face of n corners, holes included.
+/// and Ptex's face ids: one for a quad, and n subfaces for any other face of n corners, holes included. Under Loop's
+/// scheme each triangle has one id, there is no `face_level`, and the places within triangles stand in for missing uvs.
 /// Throws `Error`, before doing the work, if the cage is malformed or the result would not fit in memory.
 OwnedMesh subdivide(const Cage& cage, const Subdivision& subdivision);
 
 /// Sets the level of the meshes that it matches, whatever the scene asks for. Level 0 leaves them as they are.
 struct SubdivisionRule {
   int level = 0;
-  /// A glob over a mesh's name (or else its material's) and its object's. Empty matches every mesh that does not emit.
+  /// A glob over a mesh's name (or else its material's) and its object's. Empty matches every mesh that does not emit,
+  /// and every one that has a `Subdivision::cage`.
   std::string pattern;
 
   /// From "N" or "N:PATTERN". Throws `Error`.

@@ -39,8 +39,8 @@ const UsdModule& load_usd_module() {
   return *reinterpret_cast<decltype(&motu_usd_module)>(entry)();
 }
 
-SceneSettings import_usd(const std::filesystem::path& file, SceneSink& sink, Diagnostics& diagnostics, InputLog& log,
-                         const UsdOptions& options) {
+UsdImport import_usd(const std::filesystem::path& file, SceneSink& sink, Diagnostics& diagnostics, InputLog& log,
+                     const UsdOptions& options) {
   return load_usd_module().import_stage(file, sink, diagnostics, log, options);
 }
 

@@ -1,6 +1,6 @@
 // USD's gprims as calls to a sink, for the stage importer and the render delegate alike.
 //
-// Each `add_gprim` adds shapes, but never an object. It throws `Error`, without the prim's name, if the arrays that
+// Each `add_gprim` throws `BadArrays`, without the prim's name, if the arrays that
 // make the shape do not fit together. A primvar that does not fit is left out and reported.
 #pragma once
 #include <pxr/imaging/pxOsd/subdivTags.h>
@@ -15,14 +15,18 @@
 
 namespace motu::usd {
 
-/// An array at each of the keys that are spread evenly over scene time. One stands still.
-using PointKeys = std::vector<VtVec3fArray>;
+/// What is wrong with a gprim's own arrays, as against what a sink throws.
+class BadArrays : public Error {
+ public:
+  using Error::Error;
+};
 
 struct MeshData {
   VtIntArray face_sizes, indices, holes;
-  PointKeys points;
-  Primvar normals;          ///< Read only if the scheme is "none".
-  PointKeys later_normals;  ///< None, or their values at each key of `points` after the first.
+  VtVec3fArray points;  ///< Every point at the first key, then at the second, and so on.
+  int keys = 1;
+  Primvar normals;                     ///< Read only if the scheme is "none".
+  std::vector<VtValue> later_normals;  ///< None, or their values at each key after the first.
   bool left_handed = false;
   TfToken scheme;  ///< "catmullClark", "loop", "bilinear" or "none".
   PxOsdSubdivTags tags;
@@ -33,15 +37,17 @@ struct MeshData {
 struct CurveData {
   VtIntArray point_counts;
   VtIntArray indices;  ///< Hydra's optional indices into the points.
-  PointKeys points;
+  VtVec3fArray points;
+  int keys = 1;
   TfToken type, basis, wrap;
   Primvar widths;   ///< With none, 1.
   Primvar normals;  ///< With some, the curves are ribbons. Else they are round, unless `motu:curveForm` is "flat".
 };
 
-/// A sphere for each point. Spheres cannot deform, so with several keys they stand where they are halfway.
+/// A sphere for each point. With several keys they are instances of new objects.
 struct PointData {
-  PointKeys points;
+  VtVec3fArray points;
+  int keys = 1;
   Primvar widths;  ///< With none, 1.
 };
 
@@ -69,6 +75,8 @@ class Wardrobe {
   virtual Primvar any_uv_set() = 0;
   /// The result must last until the next call.
   virtual const BoundLook& bind(int subset, const PrimvarLookup& primvars) = 0;
+  /// False leaves that subset out.
+  virtual bool wants(int /*subset*/, const BoundLook&) { return true; }
   /// Called before the sink gets that subset, to add what the look does not say: visibility, light links, a mesh
   /// light's emission. A hit's face id is then as `authored_face` takes it.
   virtual void complete(int subset, PtexFaces faces, Appearance& appearance) = 0;

@@ -2,7 +2,7 @@
 
 namespace motu::usd {
 
-SceneSettings import_stage(const std::filesystem::path& file, SceneSink&, Diagnostics&, InputLog&, const UsdOptions&) {
+UsdImport import_stage(const std::filesystem::path& file, SceneSink&, Diagnostics&, InputLog&, const UsdOptions&) {
   throw Error({file}, "USD stages cannot be read yet");
 }
 

@@ -4,7 +4,7 @@
 namespace motu::usd {
 
 /// What `import_usd` calls.
-SceneSettings import_stage(const std::filesystem::path& file, SceneSink& sink, Diagnostics& diagnostics, InputLog& log,
-                           const UsdOptions& options);
+UsdImport import_stage(const std::filesystem::path& file, SceneSink& sink, Diagnostics& diagnostics, InputLog& log,
+                       const UsdOptions& options);
 
 }  // namespace motu::usd
