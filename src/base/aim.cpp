@@ -1,14 +1,18 @@
 #include "motu/aim.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace motu {
 namespace {
 
 /// Rounds outward, so that it is never empty.
 PixelBox scaled(const PixelBox& box, Vector2<int> from, Vector2<int> to) {
-  const auto down = [](std::int64_t x, int from, int to) { return static_cast<int>(x * to / from); };
-  const auto up = [](std::int64_t x, int from, int to) { return static_cast<int>((x * to + from - 1) / from); };
+  constexpr double largest = 1 << 30;
+  const auto down = [&](double x, int from, int to) {
+    return static_cast<int>(std::clamp(std::floor(x * to / from), -largest, largest));
+  };
+  const auto up = [&](double x, int from, int to) { return -down(-x, from, to); };
   return {down(box.x0, from.x, to.x), down(box.y0, from.y, to.y), up(box.x1, from.x, to.x), up(box.y1, from.y, to.y)};
 }
 
@@ -22,14 +26,19 @@ void aim(Camera& camera, const Vec3d& eye, const Vec3d& target, const Vec3d& up,
   if (!(length(side) > 1e-9))
     throw Error(where, "up is {},{},{}; expected a direction that is not along the line of sight", up.x, up.y, up.z);
   const Vec3d right = normalize(side);
-  const bool mirrored = camera.world_from_camera.linear.determinant() < 0;
+  const double volume = camera.world_from_camera.linear.determinant();
+  const bool mirrored = volume < 0;
+  if (camera.orthographic) *camera.orthographic *= std::cbrt(std::abs(volume));
+  camera.near_clip = Camera{}.near_clip;
+  camera.far_clip = Camera{}.far_clip;
   camera.world_from_camera = {{mirrored ? -right : right, cross(forward, right), forward}, eye};
   camera.later_keys.clear();
   camera.focus_distance = distance;
 }
 
 void resize(RenderSettings& settings, Vector2<int> size) {
-  if (settings.crop) settings.crop = scaled(*settings.crop, {settings.width, settings.height}, size);
+  for (std::optional<PixelBox>* box : {&settings.crop, &settings.overscan})
+    if (*box) *box = scaled(**box, {settings.width, settings.height}, size);
   // A screen window would stretch a picture of another shape. It keeps its width and centre instead.
   const double same_shape_height = static_cast<double>(settings.height) * size.x / settings.width;
   if (auto& window = settings.camera.window; window && std::abs(size.y - same_shape_height) >= 1) {
@@ -44,6 +53,8 @@ void resize(RenderSettings& settings, Vector2<int> size) {
 
 void set_horizontal_fov(Camera& camera, double degrees) {
   camera.fov_degrees = degrees;
+  camera.orthographic.reset();
+  camera.near_clip = std::max(camera.near_clip, 0.);
   camera.fov_axis = Camera::FovAxis::horizontal;
   if (auto& window = camera.window) {
     const double half = std::abs(window->right - window->left) / 2;

@@ -182,7 +182,7 @@ std::optional<ShapeChange> EditedScene::find_shape(ShapeId id) const {
                         .color = TextureId{shape->color_texture},
                         .alpha = {1, TextureId{shape->alpha_texture}},
                         .lit_by = shape->lit_by};
-  if (shape->emitter >= 0) appearance.emission = emission_of(packed_.view.lights.emitters[shape->emitter]);
+  if (shape->emitter >= 0) appearance.emission = emission_of(packed_.view.lights, shape->emitter);
   return ShapeChange{ShapeChange::Origin::imported, ObjectId{directory_.shapes[number].object}, appearance, *shape,
                      directory_.bounds_of_world_shape(number).value_or(Bounds{})};
 }

@@ -110,6 +110,8 @@ void Lighting::describe(LightTable& table) const {
   table.has_environment = old.has_environment;
   table.has_linking |= old.has_linking;
   table.has_controls |= old.has_controls;
+  table.has_styled_shadows |= old.has_styled_shadows;
+  table.has_shadow_linking |= old.has_shadow_linking;
 }
 
 }  // namespace motu

@@ -25,7 +25,10 @@ Scene scene_of_stand_ins(std::span<const NewShape> shapes) {
     const Appearance& own = shape.appearance;
     Appearance appearance{plain, own.emission, own.reversed};
     appearance.alpha.texture = stand_in(own.alpha.texture);
-    if (own.emission) appearance.emission->texture = stand_in(own.emission->texture);
+    if (own.emission) {
+      appearance.emission->texture = stand_in(own.emission->texture);
+      appearance.emission->shaping.profile = stand_in(own.emission->shaping.profile);
+    }
     add_geometry(builder, shape, appearance);
   }
   if (!findings.entries().empty())

@@ -48,6 +48,7 @@ struct SceneEdit::State : NextVersion {
   }
 
   void change_light(LightId id, const Light* light) {
+    if (light) check_texture(*light, texture_store().size());
     outdated.lights |= motu::change_light(*data.packed, id, light, edits, data.view.lights);
   }
 
@@ -123,7 +124,7 @@ void SceneEdit::set_texture(TextureId id, const Texture& texture) { set_textures
 void SceneEdit::set_textures(const std::map<TextureId, Texture>& textures) {
   state_->textures = state_->texture_store().with(textures);
   state_->outdated.sight |= state_->data.view.has_cut_outs;
-  state_->outdated.lights |= state_->data.view.lights.has_textures;
+  state_->outdated.lights |= state_->data.view.lights.has_textures || state_->data.view.lights.has_shaping;
 }
 
 MaterialId SceneEdit::add_material(const Material& material, std::string_view name) {
@@ -289,6 +290,7 @@ void SceneEdit::set_emission(ShapeId id, const Emission& emission) {
   std::optional<Emission>& own = shape.appearance.emission;
   if (!own) throw Error("the shape emits no light; expected a lamp");
   if (own->texture != emission.texture) throw Error("the lamp is given another texture; expected the one that it has");
+  check_texture(emission.shaping.profile, state_->texture_store().size());
   LightStore().add_emitter(emission);  // Checks it.
   own = emission;
   state_->keep_shape(id, std::move(shape), false);

@@ -79,6 +79,7 @@ void LightThing::edit(Fields& fields) {
             l.world_from_light = placement.transform().linear;
           },
           [&](DistantLight& l) {
+            fields.number({"angle", "Angle", "The width of its disk, in degrees"}, l.angle_degrees, {0, 360, 0, 30});
             fields.group("Transform");
             Vec3d towards = normalize(l.towards_light);
             const auto has_length = [](const Vec3d& v) { return std::isnormal(dot(v, v)); };

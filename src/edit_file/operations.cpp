@@ -259,6 +259,10 @@ Outcome save_view(const Camera& camera, EditedScene& scene, Change& change) {
   entry.set["lens_radius"] = rounded(camera.lens_radius);
   entry.set["focus_distance"] = rounded(camera.focus_distance);
   entry.set["shutter"] = Json::array({camera.shutter_open, camera.shutter_close});
+  if (camera.orthographic) entry.set["orthographic"] = *camera.orthographic;
+  if (camera.near_clip != 0 || std::isfinite(camera.far_clip))
+    entry.set["clipping"] = Json::array({camera.near_clip, std::min(camera.far_clip, farthest_clip)});
+  if (camera.exposure_scale != 1) entry.set["exposure_scale"] = camera.exposure_scale;
   if (const auto& w = camera.window) entry.set["window"] = Json::array({w->left, w->right, w->bottom, w->top});
   scene.put(entry, entry.set, change);
   return {entry.target, "Save " + label_of(entry.target)};

@@ -40,6 +40,21 @@ void CameraThing::edit(Fields& fields) {
   fields.number({"lens_radius", "Lens radius"}, camera.lens_radius, {0, max_coordinate, 0, 1});
   fields.number({"focus_distance", "Focus distance"}, camera.focus_distance, {1e-12, 1e38, 0.1, 1e6, true});
 
+  double half_size = camera.orthographic.value_or(0);
+  if (fields.number({"orthographic", "Orthographic half size", "0 for perspective"}, half_size,
+                    {0, max_coordinate, 0, 100}))
+    camera.orthographic = half_size > 0 ? std::optional(half_size) : std::nullopt;
+  if (!camera.orthographic) fields.hide_last();
+
+  std::array<double, 2> planes{camera.near_clip, std::min(camera.far_clip, farthest_clip)};
+  if (fields.vector({"clipping", "Clipping", "The near and the far plane"}, planes, 0.1)) {
+    camera.near_clip = planes[0];
+    camera.far_clip = planes[1];
+  }
+  if (camera.near_clip == 0 && std::isinf(camera.far_clip)) fields.hide_last();
+  fields.number({"exposure_scale", "Exposure scale"}, camera.exposure_scale, {0, 1e30, 1e-3, 1e3, true});
+  if (camera.exposure_scale == 1) fields.hide_last();
+
   std::array<double, 2> shutter{camera.shutter_open, camera.shutter_close};
   fields.vector({"shutter", "Shutter", "When it opens and closes"}, shutter, 0.01);
   camera.shutter_open = std::min(shutter[0], shutter[1]);

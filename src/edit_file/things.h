@@ -10,6 +10,9 @@ namespace motu::edit_file {
 
 constexpr Rgb no_tint{1, 1, 1};
 
+/// Stands for no far plane, since JSON has no infinity.
+constexpr double farthest_clip = 1e30;
+
 struct CameraThing {
   Camera camera;
   Placement placement;

@@ -30,11 +30,17 @@ void add_matrices(const RenderSettings& settings, Metadata& metadata) {
       TransformKeys(keys).at((camera.shutter_open + camera.shutter_close) / 2).inverse();
   const CameraStore store(camera, settings.width, settings.height);
   const CameraRecord record = store.record();
-  const Transform camera_from_frame{{{1. * record.pixel_step.x * settings.width, 0, 0},
-                                     {0, 1. * record.pixel_step.y * settings.height, 0},
-                                     {record.top_left.x, record.top_left.y, 1}}};
+  Transform camera_from_frame{{{1. * record.pixel_step.x * settings.width, 0, 0},
+                               {0, 1. * record.pixel_step.y * settings.height, 0},
+                               {record.top_left.x, record.top_left.y, 1}}};
+  if (camera.orthographic) {
+    // The record's lengths have the transform's scale in them.
+    const double scale = std::cbrt(std::abs(camera_from_world.linear.determinant()));
+    const auto [across, down, corner] = camera_from_frame.linear * scale;
+    camera_from_frame = {{across, down, {0, 0, 1}}, {corner.x, corner.y, 0}};
+  }
   metadata["worldToCamera"] = matrix_of(camera_from_world, false);
-  metadata["worldToNDC"] = matrix_of(camera_from_frame.inverse() * camera_from_world, true);
+  metadata["worldToNDC"] = matrix_of(camera_from_frame.inverse() * camera_from_world, !camera.orthographic);
 }
 
 std::string text_of(const Filter& filter) {
@@ -66,6 +72,11 @@ Metadata metadata_of(const RenderSettings& settings, const RenderResult& result)
   add_matrices(settings, metadata);
   if (settings.frame_number) metadata["motu/frame"] = *settings.frame_number;
   if (!camera.name.empty()) metadata["motu/camera"] = camera.name;
+  if (camera.orthographic) metadata["motu/orthographic"] = *camera.orthographic;
+  if (camera.near_clip != 0) metadata["motu/near_clip"] = camera.near_clip;
+  if (std::isfinite(camera.far_clip)) metadata["motu/far_clip"] = camera.far_clip;
+  if (camera.exposure_scale != 1) metadata["motu/exposure_scale"] = camera.exposure_scale;
+  if (settings.pixel_aspect != 1) metadata["pixelAspectRatio"] = settings.pixel_aspect;
   if (std::isfinite(settings.clamp)) metadata["motu/clamp"] = settings.clamp;
   if (std::isfinite(settings.time_limit)) metadata["motu/time_limit"] = settings.time_limit;
   if (settings.grey) metadata["motu/override_material"] = "diffuse";

@@ -26,6 +26,7 @@ RenderSettings thumbnail_of(RenderSettings settings, int longer_side) {
   settings.width = std::max(1, static_cast<int>(std::lround(settings.width * scale)));
   settings.height = std::max(1, static_cast<int>(std::lround(settings.height * scale)));
   settings.crop.reset();
+  settings.overscan.reset();
   settings.time_limit = std::numeric_limits<double>::infinity();
   settings.samples_per_pixel = settings.show ? std::min(settings.samples_per_pixel, 32) : 32;
   settings.layers = settings.show ? layers_to_show(settings.show->aov) : std::set<Aov>{};
@@ -39,10 +40,26 @@ RenderSettings thumbnail_of(RenderSettings settings, int longer_side) {
 /// keeps to the frame's own grid of them.
 PixelBox surroundings_of(const RenderSettings& settings) {
   constexpr int block = 16, margin = 128;
-  const auto before = [&](int start) { return std::max(start / block * block - margin, 0); };
-  const auto after = [&](int end, int size) { return std::min((end + block - 1) / block * block + margin, size); };
-  const PixelBox box = settings.window();
-  return {before(box.x0), before(box.y0), after(box.x1, settings.width), after(box.y1, settings.height)};
+  const auto before = [&](int start, int first) {
+    return first + std::max((start - first) / block * block - margin, 0);
+  };
+  const auto after = [&](int end, int first, int last) {
+    return std::min(first + (end - first + block - 1) / block * block + margin, last);
+  };
+  const PixelBox box = settings.window(), frame = settings.frame();
+  return {before(box.x0, frame.x0), before(box.y0, frame.y0), after(box.x1, frame.x0, frame.x1),
+          after(box.y1, frame.y0, frame.y1)};
+}
+
+bool holds(const PixelBox& outer, const PixelBox& inner) {
+  return outer.x0 <= inner.x0 && outer.y0 <= inner.y0 && inner.x1 <= outer.x1 && inner.y1 <= outer.y1;
+}
+
+void check_size(const char* what, std::int64_t width, std::int64_t height) {
+  if (std::min(width, height) < 1 || std::max(width, height) > max_side || width * height > max_pixels) {
+    throw Error("{} is {}x{}; expected 1 to {} pixels a side, and at most {} in all", what, width, height, max_side,
+                max_pixels);
+  }
 }
 
 void check_fits(const FilmSums& sums, const RenderSettings& traced) {
@@ -79,15 +96,20 @@ ThreadLimit::~ThreadLimit() = default;
 
 void validate(const RenderSettings& settings) {
   const int width = settings.width, height = settings.height;
-  if (std::min(width, height) < 1 || std::max(width, height) > max_side || std::int64_t{width} * height > max_pixels) {
-    throw Error("the picture's size is {}x{}; expected 1 to {} pixels a side, and at most {} in all", width, height,
-                max_side, max_pixels);
+  check_size("the picture's size", width, height);
+  const PixelBox frame = settings.frame();
+  if (!holds(frame, {0, 0, width, height}))
+    throw Error("the overscan is {},{},{},{}; expected it to hold 0,0,{},{}", frame.x0, frame.y0, frame.x1, frame.y1,
+                width, height);
+  check_size("the picture's size with its overscan", std::int64_t{frame.x1} - frame.x0,
+             std::int64_t{frame.y1} - frame.y0);
+  if (const auto& crop = settings.crop;
+      crop && (crop->x1 <= crop->x0 || crop->y1 <= crop->y0 || !holds(frame, *crop))) {
+    throw Error("the crop is {},{},{},{}; expected at least one pixel, within {},{},{},{}", crop->x0, crop->y0,
+                crop->x1, crop->y1, frame.x0, frame.y0, frame.x1, frame.y1);
   }
-  if (const auto& crop = settings.crop; crop && (crop->x0 < 0 || crop->y0 < 0 || crop->x1 <= crop->x0 ||
-                                                 crop->y1 <= crop->y0 || crop->x1 > width || crop->y1 > height)) {
-    throw Error("the crop is {},{},{},{}; expected at least one pixel, within 0,0,{},{}", crop->x0, crop->y0, crop->x1,
-                crop->y1, width, height);
-  }
+  if (!(settings.pixel_aspect >= 1e-6f && settings.pixel_aspect <= 1e6f))
+    throw Error("the pixel aspect ratio is {}; expected 1e-06 to 1e+06", settings.pixel_aspect);
   if (settings.samples_per_pixel < 1)
     throw Error("there are {} samples a pixel; expected 1 or more", settings.samples_per_pixel);
   if (settings.max_depth < 0) throw Error("the maximum depth is {}; expected 0 or more", settings.max_depth);

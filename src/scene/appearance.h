@@ -9,6 +9,17 @@
 
 namespace motu {
 
+/// Throws `Error` unless it is none, or is in a scene with that many.
+inline void check_texture(TextureId texture, std::size_t textures) {
+  const auto index = static_cast<std::int32_t>(texture);
+  if (texture != TextureId::none && static_cast<std::size_t>(index) >= textures)
+    throw Error("there is no texture {}", index);
+}
+
+inline void check_texture(const Light& light, std::size_t textures) {
+  if (const auto* point = std::get_if<PointLight>(&light)) check_texture(point->shaping.profile, textures);
+}
+
 /// Throws `Error` unless it can be used in a scene with that many materials and textures.
 inline void check_appearance(const Appearance& appearance, std::size_t materials, std::size_t textures) {
   const auto material = static_cast<std::int32_t>(appearance.material);
@@ -16,12 +27,9 @@ inline void check_appearance(const Appearance& appearance, std::size_t materials
   if (appearance.subdivision || appearance.displacement)
     throw Error("the shape is to be subdivided or displaced, which only a Refiner can do");
   if (std::isnan(appearance.alpha.value)) throw Error("the shape's alpha is NaN; expected 0 to 1");
-  const TextureId emitted = appearance.emission ? appearance.emission->texture : TextureId::none;
-  for (const TextureId texture : {appearance.color, appearance.alpha.texture, emitted}) {
-    const auto index = static_cast<std::int32_t>(texture);
-    if (texture != TextureId::none && static_cast<std::size_t>(index) >= textures)
-      throw Error("there is no texture {}", index);
-  }
+  for (const TextureId texture : {appearance.color, appearance.alpha.texture}) check_texture(texture, textures);
+  if (const auto& emission = appearance.emission)
+    for (const TextureId texture : {emission->texture, emission->shaping.profile}) check_texture(texture, textures);
 }
 
 /// Leaves no alpha but a texture, which `TextureId texture_of(const Texture&, float value)` makes for a constant one.

@@ -153,6 +153,7 @@ MaterialId SceneBuilder::add_material(const Material& material, std::string_view
 }
 
 void SceneBuilder::add_light(const Light& light) {
+  check_texture(light, state_->textures.size());
   state_->scene->light_store.add(light);
   state_->scene->directory_store.add_light(light);
 }

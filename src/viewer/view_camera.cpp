@@ -12,17 +12,21 @@ namespace {
 /// A camera's lens is measured in its own space, which its transform may scale.
 double scale_of(const Camera& camera) { return std::cbrt(std::abs(pose_of(camera).linear.determinant())); }
 
-/// On the plane one unit ahead.
-Camera::Window image_plane(const RenderSettings& settings) {
-  const auto [left, right, bottom, top] = window_of(settings.camera, settings.width, settings.height);
-  const double unit = std::tan(settings.camera.fov_degrees * std::numbers::pi / 360);
+/// On the plane one unit ahead. For an orthographic camera, that of the perspective one which frames the same things
+/// `distance` ahead.
+Camera::Window image_plane(const RenderSettings& settings, double distance) {
+  const Camera& camera = settings.camera;
+  const auto [left, right, bottom, top] = window_of(camera, settings.width, settings.height);
+  const double unit = camera.orthographic ? *camera.orthographic * scale_of(camera) / distance
+                                          : std::tan(camera.fov_degrees * std::numbers::pi / 360);
   return {unit * left, unit * right, unit * bottom, unit * top};
 }
 
-double horizontal_fov(const RenderSettings& settings) {
-  if (settings.camera.fov_axis == Camera::FovAxis::horizontal && !settings.camera.window)
-    return settings.camera.fov_degrees;
-  const Camera::Window plane = image_plane(settings);
+double horizontal_fov(const RenderSettings& settings, double distance) {
+  const Camera& camera = settings.camera;
+  if (camera.fov_axis == Camera::FovAxis::horizontal && !camera.window && !camera.orthographic)
+    return camera.fov_degrees;
+  const Camera::Window plane = image_plane(settings, distance);
   return std::atan(std::abs(plane.right - plane.left) / 2) * 360 / std::numbers::pi;
 }
 
@@ -45,6 +49,8 @@ void ViewCamera::change(const Json& request, const Camera& now) {
   const Member eye(request, "eye"), target(request, "target"), up(request, "up");
   if (eye.is_given() || target.is_given() || up.is_given()) {
     changes.look_at = {eye.vector(), target.vector(), up.vector()};
+    // The page navigates in perspective.
+    if (now.orthographic) changes.fov = horizontal_fov({.width = 1, .height = 1, .camera = now}, target_distance);
     // Aiming would focus on the target, and takes the scale out of the transform.
     changes.lens_radius = now.lens_radius * scale;
     if (now.lens_radius > 0) changes.focus_distance = now.focus_distance * scale;
@@ -66,7 +72,7 @@ Json ViewCamera::describe(const RenderSettings& settings) const {
   const double scale = scale_of(camera);
   const Matrix3<double> axes = pose_of(camera).linear * (1 / scale);
   const LookAt view = changes.look_at.value_or(look_at_of(camera, target_distance));
-  const Camera::Window plane = image_plane(settings);
+  const Camera::Window plane = image_plane(settings, target_distance);
   const bool has_focus = camera.lens_radius > 0 || changes.focus_distance || changes.look_at;
   return {{"name", base.name},
           {"moved", changes.look_at || changes.fov || changes.lens_radius || changes.focus_distance},
@@ -74,7 +80,7 @@ Json ViewCamera::describe(const RenderSettings& settings) const {
           {"target", json_of(view.target)},
           {"up", json_of(view.up)},
           {"mirrored", axes.determinant() < 0},
-          {"fov", horizontal_fov(settings)},
+          {"fov", horizontal_fov(settings, target_distance)},
           {"lens_radius", camera.lens_radius * scale},
           {"focus_distance", has_focus ? camera.focus_distance * scale : target_distance},
           {"axes", {json_of(axes.x), json_of(axes.y), json_of(axes.z)}},
@@ -86,8 +92,9 @@ std::vector<std::string> ViewCamera::arguments(const RenderSettings& settings, c
   CameraChanges spelt = changes;
   if (base != own) {
     const double scale = scale_of(camera);
-    spelt = {changes.look_at.value_or(look_at_of(camera, target_distance)), horizontal_fov(settings),
+    spelt = {changes.look_at.value_or(look_at_of(camera, target_distance)), horizontal_fov(settings, target_distance),
              camera.lens_radius * scale, camera.focus_distance * scale};
+    if (camera.orthographic) spelt.fov.reset();
   }
   if (spelt.lens_radius == own.lens_radius) spelt.lens_radius.reset();
   if (camera.lens_radius == 0) spelt.focus_distance.reset();

@@ -49,6 +49,14 @@ PixelBox pixels_of(const std::array<double, 4>& region, Vector2<int> size) {
   return {x0, y0, std::max(nearest(region[2], size.x), x0 + 1), std::max(nearest(region[3], size.y), y0 + 1)};
 }
 
+/// The viewer shows no overscan.
+std::optional<PixelBox> crop_on_display(const RenderSettings& settings) {
+  if (!settings.crop) return {};
+  const auto [x0, y0, x1, y1] = *settings.crop;
+  const PixelBox box{std::max(x0, 0), std::max(y0, 0), std::min(x1, settings.width), std::min(y1, settings.height)};
+  return box.width() > 0 && box.height() > 0 ? std::optional(box) : std::nullopt;
+}
+
 }  // namespace
 
 void ViewSettings::check(const ViewerOptions& options) {
@@ -61,7 +69,7 @@ void ViewSettings::check(const ViewerOptions& options) {
 ViewSettings ViewSettings::starting_from(const RenderSettings& own, const ViewerOptions& options) {
   Vector2<int> size = options.size.value_or(Vector2<int>{own.width, own.height});
   std::optional<std::array<double, 4>> region;
-  if (const std::optional<PixelBox> crop = options.crop ? options.crop : own.crop) {
+  if (const std::optional<PixelBox> crop = options.crop ? options.crop : crop_on_display(own)) {
     const double width = options.crop ? size.x : own.width, height = options.crop ? size.y : own.height;
     if (crop->x1 > width || crop->y1 > height)
       throw Error("--crop ends at {},{}; expected at most {},{}", crop->x1, crop->y1, width, height);
@@ -109,6 +117,7 @@ void ViewSettings::change(const Json& request) {
 }
 
 void ViewSettings::apply(RenderSettings& settings) const {
+  settings.overscan.reset();
   resize(settings, sampling.size);
   settings.crop = sampling.region ? std::optional(pixels_of(*sampling.region, sampling.size)) : std::nullopt;
   settings.samples_per_pixel = sampling.samples;
