@@ -10,5 +10,6 @@ int run(const InfoCommand& command);
 int run(const BenchCommand& command);
 int run(const DemoCommand& command);
 int run(const CacheCommand& command);
+int run(const MergeCommand& command);
 
 }  // namespace motu::cli

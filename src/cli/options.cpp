@@ -165,6 +165,17 @@ void add_output_options(CLI::App& command, RenderCommand& render) {
       [&](const std::string& text) { return !render.stats.emplace(text).empty(); });
 }
 
+void add_checkpoint_options(CLI::App& command, RenderCommand& render) {
+  CLI::Option* file = add(command, "--checkpoint", "FILE", "Save the work there as it goes, and resume from it",
+                          "a file name", [&](const std::string& text) {
+                            render.loading.identify = true;
+                            return !render.checkpoint.emplace(text).empty();
+                          });
+  add_number(command, "--checkpoint-interval", "SECONDS", "Between saves; by default they cost under 2% of the time",
+             positive<double>, render.checkpoint_interval);
+  command.get_option("--checkpoint-interval")->needs(file);
+}
+
 void add_framing_options(CLI::App& command, Overrides& overrides) {
   command.option_defaults()->group("Framing");
   add(command, "--size", "WxH", "The picture's size in pixels", "WIDTHxHEIGHT, such as 1280x720",
@@ -249,6 +260,7 @@ void add_render_options(CLI::App& command, RenderCommand& render, std::optional<
   add_edits(command, "Apply the edits that motu view saved", render.edits);
   add_material_option(command, overrides);
   add_output_options(command, render);
+  add_checkpoint_options(command, render);
   add_layer_options(command, overrides);
   command.option_defaults()->group("Colour in PNG and JPEG");
   add_color_options(command, render.exposure_stops, render.ocio);
@@ -331,6 +343,18 @@ void add_demo_options(CLI::App& command, DemoCommand& demo) {
   command.add_flag_callback("--no-wind", [&] { demo.options.wind = false; }, "Let nothing move");
 }
 
+void add_merge_options(CLI::App& command, MergeCommand& merge) {
+  command.add_option("FILE", merge.inputs, "EXR renders or checkpoints")->required()->type_name("");
+  command.add_option("-o,--output", merge.outputs, "An .exr, .pfm, .png or .jpg to write; may be repeated")
+      ->required()
+      ->allow_extra_args(false)
+      ->type_name("FILE");
+  command.add_flag("--denoise", merge.denoise, "Denoise the result; the files need albedo and normals");
+  command.add_flag("--ignore-scene", merge.ignore_scene, "Join renders whose scenes have different names or files");
+  command.option_defaults()->group("Colour in PNG and JPEG");
+  add_color_options(command, merge.exposure_stops, merge.ocio);
+}
+
 void add_cache_options(CLI::App& command, CacheCommand& cache) {
   add(command, "ACTION", "", "list (the default) or clear", "list or clear", [&](const std::string& text) {
     cache.action = text == "clear" ? CacheCommand::Action::clear : CacheCommand::Action::list;
@@ -374,6 +398,11 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
   add_demo_options(demo_app, demo);
   add_threads(demo_app, invocation.threads);
 
+  MergeCommand merge;
+  CLI::App& merge_app = add_command("merge", "Join crops, or renders with different seeds.", merge);
+  add_merge_options(merge_app, merge);
+  add_threads(merge_app, invocation.threads);
+
   CacheCommand cache;
   add_cache_options(add_command("cache", "List or clear the scene cache.", cache), cache);
 
@@ -387,7 +416,7 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
     throw Error("{}; see \"motu {}--help\"", error.what(), command);
   }
   if (app.get_subcommands().empty())
-    throw Error("expected a command: render, view, info, bench, demo or cache; see \"motu --help\"");
+    throw Error("expected a command: render, view, info, bench, demo, merge or cache; see \"motu --help\"");
   return invocation;
 }
 

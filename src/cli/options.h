@@ -47,6 +47,8 @@ struct RenderCommand {
   Strictness strictness = Strictness::normal;
   std::vector<double> frames;  ///< With none, the scene's own.
   bool skip_existing = false;
+  std::optional<std::filesystem::path> checkpoint;
+  std::optional<double> checkpoint_interval;  ///< Seconds.
 };
 
 struct ViewCommand {
@@ -89,8 +91,15 @@ struct DemoCommand {
   DemoFormat format = DemoFormat::pbrt_v4;
 };
 
+struct MergeCommand {
+  std::vector<std::filesystem::path> inputs, outputs;
+  float exposure_stops = 0;
+  std::optional<OcioNames> ocio;
+  bool denoise = false, ignore_scene = false;
+};
+
 struct Invocation {
-  std::variant<RenderCommand, ViewCommand, InfoCommand, BenchCommand, DemoCommand, CacheCommand> command;
+  std::variant<RenderCommand, ViewCommand, InfoCommand, BenchCommand, DemoCommand, CacheCommand, MergeCommand> command;
   std::optional<int> threads;
 };
 

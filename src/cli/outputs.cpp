@@ -10,11 +10,9 @@
 #include "motu/image_io.h"
 
 namespace motu::cli {
-namespace {
 
 namespace fs = std::filesystem;
 
-/// Neither need exist.
 bool same_file(const fs::path& a, const fs::path& b) {
   std::error_code ignored;
   const auto resolved = [&](const fs::path& path) {
@@ -22,8 +20,6 @@ bool same_file(const fs::path& a, const fs::path& b) {
   };
   return resolved(a) == resolved(b);
 }
-
-}  // namespace
 
 void check_outputs(const RenderCommand& command, const SceneSource& source) {
   if (command.outputs.empty() && access(".", W_OK) != 0)

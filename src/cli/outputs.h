@@ -8,6 +8,9 @@
 
 namespace motu::cli {
 
+/// Neither need exist.
+bool same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
 /// Throws `Error` unless the files that the command names can be written, and none is also the scene or another's.
 void check_outputs(const RenderCommand& command, const SceneSource& source);
 

@@ -34,8 +34,8 @@ void on_interrupt(int signal) {
 }  // namespace
 
 void catch_interrupts() {
-  std::signal(SIGINT, on_interrupt);
-  std::signal(SIGTERM, on_interrupt);
+  // Slurm and mpiexec send the last two, to warn that a job is about to end.
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2}) std::signal(signal, on_interrupt);
 }
 
 void defer_interrupts() {

@@ -7,7 +7,7 @@ namespace motu::cli {
 constexpr int exit_failure = 1, exit_bad_input = 2;
 constexpr int exit_interrupted(int signal) { return 128 + signal; }
 
-/// Makes SIGINT and SIGTERM end the process at once, until `defer_interrupts`.
+/// Makes SIGINT, SIGTERM, SIGUSR1 and SIGUSR2 end the process at once, until `defer_interrupts`.
 void catch_interrupts();
 /// From here on there is work worth saving, so those signals and SIGHUP only set `pending_interrupt`.
 void defer_interrupts();

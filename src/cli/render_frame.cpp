@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "cli/checkpointing.h"
 #include "cli/console.h"
 #include "cli/findings.h"
 #include "cli/outputs.h"
@@ -90,15 +91,23 @@ int render_frame(const RenderSession& session, RenderJob& job) {
                   command.frames.empty() ? "" : fmt::format("frame {} ", job.settings.frame_number.value()),
                   job.loaded.cache == CacheUse::hit ? "from the cache " : "", duration_text(job.load_seconds),
                   box.width(), box.height()));
-  RenderResult result = render(job.loaded.scene.value(), job.settings, metered("rendering"));
+  Metadata metadata;
+  add_metadata(command, metadata);
+  const std::unique_ptr<Checkpoint> checkpoint = open_checkpoint(command, metadata);
+  const Scene& scene = job.loaded.scene.value();
+  RenderResult result = checkpoint
+                            ? checkpoint->render(scene, job.loaded.identity.value(), job.settings, metered("rendering"))
+                            : render(scene, job.settings, metered("rendering"));
   report_render(result, job.diagnostics);
+  // Before the pictures: after a signal, the process may have little time.
+  const bool saved = !checkpoint || finish_checkpoint(command, *checkpoint);
   if (session.denoiser() && !result.cancelled) denoise(*session.denoiser(), job, result);
-  add_metadata(command, result.picture.metadata);
+  result.picture.metadata.merge(metadata);
 
   const bool written = write_pictures(command.outputs, result, session.view());
   if (command.stats) write_stats(*command.stats, job, result);
   if (result.cancelled) return exit_interrupted(pending_interrupt());
-  return written ? 0 : exit_failure;
+  return written && saved ? 0 : exit_failure;
 }
 
 }  // namespace motu::cli

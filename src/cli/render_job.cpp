@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/checkpointing.h"
 #include "cli/console.h"
 #include "cli/edits.h"
 #include "cli/findings.h"
@@ -19,6 +20,7 @@ std::vector<std::filesystem::path*> files_of_a_frame(RenderCommand& command) {
   files.reserve(command.outputs.size());
   for (std::filesystem::path& output : command.outputs) files.push_back(&output);
   if (command.stats) files.push_back(&*command.stats);
+  if (command.checkpoint) files.push_back(&*command.checkpoint);
   return files;
 }
 
@@ -80,6 +82,7 @@ std::optional<RenderJob> RenderSession::load(std::optional<double> frame, double
   const RenderCommand command = at_frame(command_, frame);
   if (skips(command)) return {};
   check_outputs(command, source_);
+  check_checkpoint(command);
 
   LoadOptions options = command.loading;
   options.check = [&](const SceneSettings& own) { plan(own); };
@@ -90,6 +93,7 @@ std::optional<RenderJob> RenderSession::load(std::optional<double> frame, double
   LoadedScene loaded = load_with_progress(shot_, std::move(options));
   RenderJob job = plan(loaded.settings);
   if (skips(job.command)) return {};  // The scene may have named the picture, or chosen the frame.
+  check_checkpoint(job.command);
   job.loaded = std::move(loaded);
   apply_edits(edits_, job.loaded);
   for (const Diagnostics::Entry& entry : job.loaded.findings.entries())

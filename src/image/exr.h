@@ -44,6 +44,7 @@ class ExrReader {
   ExrReader(const ExrReader&) = delete;
   ExrReader& operator=(const ExrReader&) = delete;
 
+  const std::filesystem::path& path() const { return path_; }
   /// The picture with its metadata, but with no values in its colours or its layers.
   const Picture& outline() const { return outline_; }
   bool has_channel(const std::string& name) const;

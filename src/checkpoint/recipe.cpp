@@ -1,0 +1,100 @@
+// Files hold these names and texts, so none may change. Each struct is bound whole, so that a new member does not
+// compile until it is dealt with here. It must add nothing while it has the value that earlier releases rendered with.
+#include "checkpoint/recipe.h"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <sstream>
+
+namespace motu {
+namespace {
+
+using Settings = std::map<std::string, std::string>;
+
+std::string box_text(const PixelBox& box) { return fmt::format("{},{},{},{}", box.x0, box.y0, box.x1, box.y1); }
+
+std::string keys_text(const Transform& first, const std::vector<Transform>& later_keys) {
+  std::vector<Transform> keys{first};
+  keys.insert(keys.end(), later_keys.begin(), later_keys.end());
+  std::vector<double> numbers;
+  for (const auto& [linear, translation] : keys)
+    for (const Vec3d& column : {linear.x, linear.y, linear.z, translation})
+      for (const double number : {column.x, column.y, column.z}) numbers.push_back(number + 0.);  // Never -0.
+  return fmt::format("#{}", fmt::join(numbers, " "));  // Like a digest, too long for a message.
+}
+
+void add_camera(const Camera& camera, Settings& to) {
+  const auto& [unused_name, world_from_camera, fov, fov_axis, window, lens_radius, focus_distance, later_keys,
+               shutter_open, shutter_close, orthographic, near_clip, far_clip, exposure_scale] = camera;
+  to["the camera's placement"] = keys_text(world_from_camera, later_keys);
+  to["the field of view"] =
+      fmt::format("{} ({})", fov, fov_axis == Camera::FovAxis::shorter ? "shorter side" : "horizontal");
+  if (window)
+    to["the screen window"] = fmt::format("{},{},{},{}", window->left, window->right, window->bottom, window->top);
+  to["the lens radius"] = fmt::to_string(lens_radius);
+  to["the focus distance"] = fmt::to_string(focus_distance);
+  to["the shutter"] = fmt::format("{},{}", shutter_open, shutter_close);
+  if (orthographic) to["the orthographic size"] = fmt::to_string(*orthographic);
+  if (near_clip != 0 || std::isfinite(far_clip)) to["the clipping range"] = fmt::format("{},{}", near_clip, far_clip);
+  if (exposure_scale != 1) to["the camera's exposure"] = fmt::to_string(exposure_scale);
+}
+
+void add_filter(const Filter& filter, Settings& to) {
+  const auto& [kind, radius, sigma, b, c, tau] = filter;
+  const std::string kinds[] = {"box", "triangle", fmt::format("gaussian {}", sigma),
+                               fmt::format("mitchell {} {}", b, c), fmt::format("sinc {}", tau)};
+  to["the filter"] = fmt::format("{} (radius {},{})", kinds[static_cast<int>(kind)], radius.x, radius.y);
+}
+
+}  // namespace
+
+Recipe recipe_of(const SceneIdentity& scene, const RenderSettings& settings) {
+  // Those called "unused" do not bear on a sample, or are the business of `Checkpoint::render`.
+  const auto& [width, height, unused_crop, camera, filter, unused_samples, unused_time_limit, max_depth, integrator,
+               light_selection, seed, clamp, film_scale, transparent, unused_target, grey, unused_texture_memory,
+               unused_despite_damage, unused_layers, unused_show, unused_for_denoising, unused_overscan, pixel_aspect,
+               frame_number] = settings;
+  Recipe recipe{scene};
+  Settings& to = recipe.settings;
+  to["the size"] = fmt::format("{}x{}", width, height);
+  to["the crop"] = box_text(settings.window());
+  add_camera(camera, to);
+  add_filter(filter, to);
+  to["the maximum depth"] = fmt::to_string(max_depth);
+  to["the integrator"] = integrator == Integrator::path ? "path" : "whitted";
+  to["the light selection"] = light_selection == LightSelection::tree ? "tree" : "power";
+  to["the seed"] = fmt::to_string(seed);
+  if (std::isfinite(clamp)) to["the clamp"] = fmt::to_string(clamp);
+  to["the film's scale"] = fmt::to_string(film_scale);
+  to["the backdrop"] = transparent ? "transparent" : "opaque";
+  if (grey) to["--override-material"] = "diffuse";
+  if (pixel_aspect != 1) to["the pixel aspect"] = fmt::to_string(pixel_aspect);
+  if (frame_number.value_or(0) != 0) to["the frame"] = fmt::to_string(*frame_number);
+  return recipe;
+}
+
+std::optional<PixelBox> window_of(const Recipe& recipe) {
+  const auto crop = recipe.settings.find("the crop");
+  if (crop == recipe.settings.end()) return {};
+  PixelBox box;
+  char comma = 0;
+  if (!(std::istringstream(crop->second) >> box.x0 >> comma >> box.y0 >> comma >> box.x1 >> comma >> box.y1)) return {};
+  return box;
+}
+
+Recipe of_whole_picture(Recipe recipe) {
+  for (const char* name : {"the crop", "the seed", "the light selection"}) recipe.settings.erase(name);
+  return recipe;
+}
+
+std::vector<std::string> differences(const Recipe& then, const Recipe& now) {
+  const auto is_demo = [](const Recipe& recipe) { return !recipe.scene.parts.contains("files"); };
+  if (is_demo(then) != is_demo(now)) return {is_demo(then) ? "the scene was the demo" : "the scene was not the demo"};
+  std::vector<std::string> phrases = differences(then.scene, now.scene);
+  for (std::string& phrase : differences(SceneIdentity{then.settings}, SceneIdentity{now.settings}))
+    phrases.push_back(std::move(phrase));
+  return phrases;
+}
+
+}  // namespace motu
