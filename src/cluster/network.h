@@ -39,6 +39,8 @@ class Network {
   virtual void listen(Topic topic, Listener listener) = 0;
   /// Never waits, and never calls a listener itself. A rank may send to itself. What is for a lost rank is dropped.
   virtual void send(Rank to, Topic topic, std::string bytes) = 0;
+  /// From now on `rank` counts as lost here. If the head says so, it does on all ranks.
+  virtual void give_up(Rank rank) = 0;
 
   /// Ends the job. The first failure of any rank reaches the head, with the rank's name and as the same kind of
   /// exception.

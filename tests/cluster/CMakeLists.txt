@@ -1,0 +1,1 @@
+motu_test(cluster motu_cluster)
