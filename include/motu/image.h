@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -40,6 +41,11 @@ struct PixelBox {
   int height() const { return y1 - y0; }
   friend bool operator==(const PixelBox&, const PixelBox&) = default;
 };
+
+/// Its width or height is 0 or less if they do not meet.
+inline PixelBox intersection(const PixelBox& a, const PixelBox& b) {
+  return {std::max(a.x0, b.x0), std::max(a.y0, b.y0), std::min(a.x1, b.x1), std::min(a.y1, b.y1)};
+}
 
 /// An image that stays in its file until the texture cache asks for it. Any thread may call it, and each call throws
 /// `Error` if what it reads is damaged.

@@ -54,6 +54,8 @@ using RenderProgress = std::function<bool(double share)>;
 
 /// What a `Denoiser` needs to give a crop the pixels that the whole frame would get.
 struct DenoiserInput {
+  static constexpr int margin = 128;  ///< Pixels.
+
   Picture surroundings;         ///< The crop and a margin around it, with albedo and normals.
   float typical_luminance = 1;  ///< Of the whole frame.
   /// Set by a `Farm`, whose machines still hold the samples: has them denoise the surroundings. None if cancelled.

@@ -39,7 +39,7 @@ RenderSettings thumbnail_of(RenderSettings settings, int longer_side) {
 /// The pixels that bear on the denoising of the settings' window. The network pools blocks of 16 pixels, so the box
 /// keeps to the frame's own grid of them.
 PixelBox surroundings_of(const RenderSettings& settings) {
-  constexpr int block = 16, margin = 128;
+  constexpr int block = 16, margin = DenoiserInput::margin;
   const auto before = [&](int start, int first) {
     return first + std::max((start - first) / block * block - margin, 0);
   };

@@ -1,7 +1,6 @@
 find_package(httplib REQUIRED)
-find_package(libjpeg-turbo REQUIRED)
 motu_library(viewer motu_edit_file motu_progressive motu_load motu_image nlohmann_json::nlohmann_json)
-target_link_libraries(motu_viewer PRIVATE libjpeg-turbo::turbojpeg PNG::PNG)
+target_link_libraries(motu_viewer PRIVATE PNG::PNG)
 # Only its header: the target would add TLS and compression, which the viewer does not use.
 target_include_directories(motu_viewer SYSTEM PRIVATE $<TARGET_PROPERTY:httplib::httplib,INTERFACE_INCLUDE_DIRECTORIES>)
 

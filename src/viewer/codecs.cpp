@@ -1,7 +1,6 @@
 #include "viewer/codecs.h"
 
 #include <png.h>
-#include <turbojpeg.h>
 
 #include <algorithm>
 #include <csetjmp>
@@ -45,19 +44,6 @@ bool write_rows(PngWriter& png, const Image& rgb, const std::function<bool()>& i
 }
 
 }  // namespace
-
-std::string encode_jpeg(const Image& rgb, bool will_be_enlarged) {
-  const std::unique_ptr<void, decltype(&tj3Destroy)> encoder(tj3Init(TJINIT_COMPRESS), tj3Destroy);
-  if (!encoder) throw std::bad_alloc();
-  tj3Set(encoder.get(), TJPARAM_QUALITY, 88);
-  tj3Set(encoder.get(), TJPARAM_SUBSAMP, will_be_enlarged ? TJSAMP_444 : TJSAMP_420);
-  unsigned char* jpeg = nullptr;
-  std::size_t size = 0;
-  const int status = tj3Compress8(encoder.get(), bytes_of(rgb), rgb.width, 0, rgb.height, TJPF_RGB, &jpeg, &size);
-  const std::unique_ptr<void, decltype(&tj3Free)> owner(jpeg, tj3Free);
-  if (status != 0) throw std::runtime_error(tj3GetErrorStr(encoder.get()));
-  return {reinterpret_cast<const char*>(jpeg), size};
-}
 
 std::optional<std::string> encode_png(const Image& rgb, const std::function<bool()>& is_wanted) {
   PngWriter png;

@@ -9,10 +9,7 @@
 
 namespace motu::viewer {
 
-/// `rgb` has three channels of 8 bits. A picture that the page will enlarge keeps all its colour.
-std::string encode_jpeg(const Image& rgb, bool will_be_enlarged);
-
-/// Quickly rather than tightly. Nothing once `is_wanted` has said no.
+/// `rgb` has three channels of 8 bits. Quickly rather than tightly. Nothing once `is_wanted` has said no.
 std::optional<std::string> encode_png(const Image& rgb, const std::function<bool()>& is_wanted);
 
 /// The lengths of the runs of 0 and of 255 in turn, in LEB128.

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "motu/image_io.h"
+#include "motu/jpeg.h"
 #include "viewer/codecs.h"
 
 namespace motu::viewer {
