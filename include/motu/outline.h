@@ -67,7 +67,7 @@ class Outline {
  public:
   explicit Outline(Scene scene) : scene_(std::move(scene)) {}
 
-  /// Ids count from 0, which is the world.
+  /// Ids count from 0, which is the world. Those of objects that edits have removed name nothing.
   std::size_t object_count() const;
   std::string_view name(ObjectId object) const;
   /// In the order of the objects' ids.

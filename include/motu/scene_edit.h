@@ -66,7 +66,8 @@ class SceneEdit {
   ///
   /// The sink takes and gives this scene's ids; its textures, materials and lights are added to the edit. Its instances
   /// may show any object that was imported or assembled, and was shown or kept there. `findings` hears of geometry that
-  /// is left out. `fill` must not use the edit itself; if it throws, nothing is added.
+  /// is left out. `fill` must not use the edit itself; if this throws, only textures may
+  /// have been added.
   ObjectId add_assembly(std::string_view name, const std::function<void(SceneSink&)>& fill, Diagnostics& findings);
   /// Removes an object from `add_object`, or one from `add_assembly` with all the objects that came with it, and the
   /// world's instances of them. Their memory goes with the last version that has them. Throws `Error` if another

@@ -15,7 +15,7 @@ struct InstanceChange {
 
 struct ShapeChange {
   enum class Origin : std::uint8_t {
-    imported,
+    imported,  ///< Or assembled.
     added,         ///< It has overlay entries of its own, wherever its object is shown.
     in_new_object  ///< It is shown with its object.
   };
@@ -54,7 +54,9 @@ struct Edits {
   SharedMap<LightId, std::optional<PlainLight>> lights;  ///< Empty for an imported one that is removed.
   // How many of each were ever added.
   std::uint64_t added_instance_ids = 0;
-  std::uint32_t added_shapes = 0, added_materials = 0, added_lights = 0;
+  std::uint32_t added_objects = 0, added_shapes = 0, added_materials = 0, added_lights = 0;
+  /// Some material has come to pass shadows since there were assemblies, whose leaves may not expect that.
+  bool outdates_leaves = false;
 
   // What the version's view points to. Each is null while the imported scene's will do.
   Overlay overlay;

@@ -7,7 +7,7 @@ namespace {
 
 /// Whether an imported material has come to pass shadows, which the leaves of its shapes do not expect.
 bool newly_passes_shadows(const PackedScene& packed, const Edits& edits, const MaterialStore& materials) {
-  bool any = false;
+  bool any = edits.outdates_leaves;
   edits.materials.for_each([&](MaterialId id, const MaterialChange&) {
     const auto index = static_cast<std::size_t>(id);
     if (index >= packed.directory.materials.count || !materials.passes_shadows(id)) return;

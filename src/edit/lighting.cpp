@@ -1,10 +1,12 @@
 #include "edit/lighting.h"
 
+#include "scene/assembly.h"
+
 namespace motu {
 namespace {
 
 /// The sky once the light `id` is `changed`, which is null unless it is then an environment.
-std::shared_ptr<const EnvironmentStore> revised_sky(const EditedScene& before, LightId id,
+std::shared_ptr<const EnvironmentStore> revised_sky(const SceneLookup& before, LightId id,
                                                     const EnvironmentLight* changed, const Edits& edits,
                                                     const EnvironmentTable& table) {
   std::map<LightId, EnvironmentLight> skies;
@@ -37,8 +39,9 @@ Light full_light(const PlainLight& light, const SkyRecord* sky) {
   return std::visit(full, light);
 }
 
-bool change_light(const PackedScene& packed, LightId id, const Light* light, Edits& edits, LightTable& table) {
-  const EditedScene before(packed, edits);
+bool change_light(SceneData& scene, LightId id, const Light* light, Edits& edits) {
+  const SceneLookup before(scene, edits);
+  LightTable& table = scene.view.lights;
   const PlainLight* old_light = before.find_light(id);
   const auto* old = std::get_if<SkyLight>(old_light);
   const auto* environment = std::get_if<EnvironmentLight>(light);
@@ -54,18 +57,34 @@ bool change_light(const PackedScene& packed, LightId id, const Light* light, Edi
     edits.sky->describe(table);
   }
   if (environment) table.note_controls(environment->controls);
-  const bool was_imported = static_cast<std::size_t>(id) < packed.directory.lights.count;
+  const bool was_imported = static_cast<std::size_t>(id) < scene.packed->directory.lights.count;
   plain || was_imported ? edits.lights.set(id, plain) : edits.lights.erase(id);
   return changes_others;
 }
 
-Lighting::Lighting(const PackedScene& packed, const Edits& edits, const SceneView& view)
-    : store(packed.view.lights, packed.light_sources) {
-  EditedScene(packed, edits).for_each_light([&](LightId, const PlainLight& light) {
+Lighting::Lighting(const SceneData& scene, const Edits& edits)
+    : store(scene.packed->view.lights, scene.packed->light_sources),
+      imported_objects_(scene.packed->directory.objects.count) {
+  const PackedScene& packed = *scene.packed;
+  const SceneLookup lookup(scene, edits);
+  lookup.for_each_light([&](LightId, const PlainLight& light) {
     if (!std::holds_alternative<SkyLight>(light)) store.add(full_light(light));
   });
 
   LightHierarchy hierarchy(packed.view.lights, packed.light_sources.hierarchy);
+  const auto packed_parent = [&](std::uint32_t object) {
+    const std::int32_t first = packed.directory.has_object(object) ? 0 : assembled.lower_bound(object)->second.object;
+    return first + lookup.object(ObjectId{object}).light_parent;
+  };
+  const std::int32_t world = hierarchy.open_parent();
+  scene.assemblies.for_each([&](std::uint32_t last, const std::shared_ptr<const Assembly>& assembly) {
+    if (assembly->lit.size() == 0) return;
+    LightStore::Offsets own = store.add_shapes(assembly->light_store);
+    own.object = assembly->lit.add_to(hierarchy, store, own.light, packed_parent);
+    assembled[last] = own;
+  });
+  hierarchy.reopen(world);
+
   std::map<const Content*, std::int32_t> parents;
   const auto parent_of = [&](const Content& content) {
     const auto [parent, is_new] = parents.try_emplace(&content);
@@ -80,7 +99,7 @@ Lighting::Lighting(const PackedScene& packed, const Edits& edits, const SceneVie
   };
   edits.overlay.lamps().for_each([&](std::uint32_t link, const auto& entry) {
     hierarchy.add_instance({link, entry->record.id, entry->controls.visibility.bounce, true},
-                           entry->content ? parent_of(*entry->content) : entry->object->light_parent, entry->keys);
+                           entry->content ? parent_of(*entry->content) : packed_parent(static_cast<std::uint32_t>(entry->shown)), entry->keys);
   });
 
   edits.shapes.for_each([&](ShapeId, const ShapeChange& shape) {
@@ -91,15 +110,23 @@ Lighting::Lighting(const PackedScene& packed, const Edits& edits, const SceneVie
     store.set_textures(emitter, emission.texture, shape.appearance.alpha.texture);
     store.set_emitter(emitter, first_light, emission, shape.appearance.visibility.bounce);
   });
+  const SceneView& view = scene.view;
   store.finish(view.textures, std::move(hierarchy), view.geometry.anchor, view.geometry.edits);
 }
 
 std::pair<std::int32_t, std::int32_t> Lighting::indices_of(const ShapeChange& shape) const {
   const Shape& packed = shape.packed;
-  if (shape.origin == ShapeChange::Origin::imported) return {packed.emitter, packed.first_light};
-  const auto found = offsets.find(shape.content.get());
-  if (packed.emitter < 0 || found == offsets.end()) return {-1, -1};
-  return {found->second.emitter + packed.emitter, found->second.light + packed.first_light};
+  if (packed.emitter < 0) return {-1, -1};
+  const auto shifted = [&](const LightStore::Offsets& by) {
+    return std::pair(by.emitter + packed.emitter, by.light + packed.first_light);
+  };
+  if (shape.origin != ShapeChange::Origin::imported) {
+    const auto found = offsets.find(shape.content.get());
+    return found == offsets.end() ? std::pair(-1, -1) : shifted(found->second);
+  }
+  const auto object = static_cast<std::uint32_t>(shape.object);
+  if (object < imported_objects_) return {packed.emitter, packed.first_light};
+  return shifted(assembled.lower_bound(object)->second);
 }
 
 void Lighting::describe(LightTable& table) const {

@@ -35,13 +35,13 @@ std::vector<OverlayKey> outdated_keys(const NextVersion& next) {
 }
 
 std::optional<OverlayEntry> entry_for(const NextVersion& next, const OverlayKey& key) {
-  const EditedScene scene = next.scene();
+  const SceneLookup scene = next.scene();
   const auto& [path, shape_key] = key;
   const ShapeChange* shape = shape_key ? next.edits.shapes.find(static_cast<ShapeId>(shape_key - 1)) : nullptr;
   const std::optional<InstancePlace> place = scene.find_place(path);
   if (!place || (shape_key && (!shape || shape->is_removed))) return {};
 
-  OverlayEntry entry{.controls = place->controls};
+  OverlayEntry entry{.shown = place->object, .controls = place->controls};
   if (shape) entry.content = shape->content;
   if (const auto* object = shape ? nullptr : next.edits.objects.find(place->object)) entry.content = *object;
   const Content* content = entry.content.get();
@@ -62,7 +62,7 @@ std::optional<OverlayEntry> entry_for(const NextVersion& next, const OverlayKey&
 
 std::shared_ptr<const MaterialStore> build_materials(const NextVersion& next) {
   const auto store = std::make_shared<MaterialStore>();
-  const EditedScene scene = next.scene();
+  const SceneLookup scene = next.scene();
   while (store->size() < scene.material_count()) {
     const auto id = static_cast<MaterialId>(store->size());
     const MaterialChange* change = next.edits.materials.find(id);
@@ -111,7 +111,7 @@ Scene NextVersion::finish() const {
   }
   if (relights) {
     const auto lock = next->textures->keep_memory_limit();  // Textured lamps are weighed by lookups.
-    built->lighting = std::make_shared<const Lighting>(packed, *built, view);
+    built->lighting = std::make_shared<const Lighting>(*next, *built);
     built->lighting->describe(view.lights);
   }
   if (relights || outdated.patches || outdated.materials) {

@@ -1,7 +1,7 @@
 #pragma once
 #include <set>
 
-#include "edit/edited_scene.h"
+#include "edit/scene_lookup.h"
 
 namespace motu {
 
@@ -20,7 +20,7 @@ struct NextVersion {
 
   explicit NextVersion(const Scene& last) : data(last.data()), edits(data.edits ? *data.edits : Edits{}) {}
 
-  EditedScene scene() const { return {*data.packed, edits}; }
+  SceneLookup scene() const { return {data, edits}; }
   const TextureStore& texture_store() const { return textures ? *textures : *data.textures; }
 
   /// Builds what is outdated. If it throws `Error`, this stays as it was.

@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include "scene/branch_tree.h"
 #include "scene/frames.h"
 #include "scene/instance_leaves.h"
 
@@ -227,16 +228,10 @@ void Overlay::join_groups(const std::shared_ptr<const PackedScene>& scene) {
       Branch::of_root(world, *reinterpret_cast<const Node*>(world + byte_offset(imported.root)), imported.box);
   if (!imported.box.empty()) branches.push_back(&imported_root);
 
-  std::vector<Item> items;
-  for (const Branch* branch : branches) {
-    items.push_back(branch->item);
-    items.back().index = static_cast<std::uint32_t>(items.size() - 1);
-  }
-  const Tree tree(std::move(items));
+  const BranchTree tree(std::move(branches), false, TreeRole::whole);
   top_ = std::make_shared<const EditLines>(scene, tree.lines());
   top_stack_depth_ = tree.stack_depth();
-  tree.write(world, top_->line_from(world),
-             [&](const Item& item, std::byte* to) { branches[item.index]->write(world, to); });
+  tree.write_over(world, top_->line_from(world));
 }
 
 void Overlay::describe(const PackedScene& scene, GeometryView& geometry) const {

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <unordered_map>
+
 #include "math/octahedral.h"
+#include "motu/error.h"
 #include "packed/face_coordinates.h"
 #include "scene/frames.h"
 
@@ -138,6 +141,8 @@ void for_each_emitting(const DraftObject& parent, std::span<const Census> census
 
 std::vector<Census> take_census(const Drafts& drafts, std::span<const std::uint32_t> order, LightStore& lights) {
   std::vector<Census> all(drafts.size());
+  for (std::size_t id = 0; id < drafts.size(); ++id)
+    if (drafts[id].is_foreign) all[id].frames = drafts[id].light_frames;
   for (const std::uint32_t id : order) {
     Census& census = all[id];
     for (const Shape& shape : drafts[id].geometry.shapes) {
@@ -161,18 +166,21 @@ std::vector<Census> take_census(const Drafts& drafts, std::span<const std::uint3
   return all;
 }
 
-/// Adds the lights of each emitting object, and the instances that lead to them.
-LightHierarchy add_objects(Drafts& drafts, std::span<const std::uint32_t> order, std::span<const Census> census,
-                           LightStore& lights) {
-  LightHierarchy hierarchy;
+/// Adds the lights of each emitting object but the world of a whole scene, and lists the instances that lead to them.
+LitObjects add_objects(Drafts& drafts, std::span<const std::uint32_t> order, std::span<const Census> census,
+                       LightStore& lights) {
+  LitObjects lit;
   std::vector<Transform> keys;
   for (const std::uint32_t id : order) {
     DraftObject& object = drafts[id];
-    if (object.local_frame || !census[id].emits()) continue;
-    const bool has_lights = id != 0 && census[id].has_own;
+    // A hierarchy ends with the world, even if only kept objects emit.
+    const bool is_listed = census[id].emits() || (object.id == 0 && lit.size() > 0);
+    if (object.local_frame || !is_listed) continue;
     const std::int32_t first_light = lights.next();
-    if (has_lights) add_shapes(drafts, object, object.anchor, lights);
-    object.light_parent = hierarchy.add_parent(has_lights ? lights.make_object({first_light, lights.next()}) : 0);
+    if (object.id != 0 && census[id].has_own) add_shapes(drafts, object, object.anchor, lights);
+    object.light_parent = lit.size();
+    object.light_frames = census[id].frames + (census[id].has_own ? 1 : 0);
+    lit.add_object(object.id, {first_light, lights.next()});
     for_each_emitting(object, census, [&](std::uint32_t index, const DraftInstance& instance, std::uint32_t content) {
       if (drafts[content].light_parent < 0) return;
       const InstanceExtra extra = object.extra_of(instance.extra());
@@ -181,14 +189,48 @@ LightHierarchy add_objects(Drafts& drafts, std::span<const std::uint32_t> order,
         keys.push_back(Transform::translate(-object.anchor) * object.key_of(instance, key) *
                        Transform::translate(drafts[content].anchor));
       }
-      hierarchy.add_instance({index, 1 + index * object.id_stride, extra.controls.visibility.bounce},
-                             drafts[content].light_parent, keys);
+      lit.add_instance({index, 1 + index * object.id_stride, extra.controls.visibility.bounce}, drafts[content].id,
+                       keys);
     });
   }
-  return hierarchy;
+  return lit;
 }
 
 }  // namespace
+
+void LitObjects::add_instance(const LightHierarchy::Link& link, std::uint32_t content,
+                              std::span<const Transform> keys) {
+  children_.push_back({link, content, static_cast<std::uint32_t>(keys.size())});
+  keys_.insert(keys_.end(), keys.begin(), keys.end());
+  ++objects_.back().instances;
+}
+
+std::int32_t LitObjects::add_to(LightHierarchy& hierarchy, LightStore& lights, std::int32_t first_light,
+                                const ParentOf& foreign) const {
+  std::unordered_map<std::uint32_t, std::int32_t> parents;
+  auto child = children_.begin();
+  auto key = keys_.begin();
+  for (const auto& [id, own, instances] : objects_) {
+    parents[id] = hierarchy.add_parent(
+        own.first < own.end ? lights.make_object({first_light + own.first, first_light + own.end}) : 0);
+    for (std::size_t i = 0; i < instances; ++i, ++child) {
+      const auto known = parents.find(child->content);
+      hierarchy.add_instance(child->link, known != parents.end() ? known->second : foreign(child->content),
+                             {key, child->keys});
+      key += child->keys;
+    }
+  }
+  return objects_.empty() ? -1 : parents[objects_[0].id];
+}
+
+LitObjects list_area_lights(Drafts& drafts, std::span<const std::uint32_t> order, LightStore& lights) {
+  const std::vector<Census> census = take_census(drafts, order, lights);
+  if (census[0].frames > LightHierarchy::max_frames) {
+    throw Error("emitting objects are instanced {:.0f} times in what an edit or a frame adds; expected at most {:.0f}",
+                census[0].frames, LightHierarchy::max_frames);
+  }
+  return add_objects(drafts, order, census, lights);
+}
 
 void add_area_lights(Drafts& drafts, std::span<const std::uint32_t> order, LightStore& lights,
                      const TextureTable& textures, Diagnostics& diagnostics) {
@@ -196,7 +238,7 @@ void add_area_lights(Drafts& drafts, std::span<const std::uint32_t> order, Light
   if (census[0].has_own) add_shapes(drafts, drafts[0], {0, 0, 0}, lights);
   LightHierarchy hierarchy;
   if (census[0].frames <= LightHierarchy::max_frames) {
-    hierarchy = add_objects(drafts, order, census, lights);
+    add_objects(drafts, order, census, lights).add_to(hierarchy, lights, 0, {});
   } else {
     const bool complete = census[0].found_by_rays;
     diagnostics.report(complete ? Finding::note : Finding::unsupported, {},

@@ -9,16 +9,12 @@
 
 #include "motu/error.h"
 #include "packed/geometry_records.h"
+#include "scene/pages.h"
 
 namespace motu {
 namespace {
 
-constexpr std::size_t huge_page_bytes = 2 << 20;
 constexpr std::uint64_t max_block_lines = (std::uint64_t{1} << 32) - 1;
-
-constexpr std::size_t in_huge_pages(std::size_t bytes) {
-  return (bytes + huge_page_bytes - 1) / huge_page_bytes * huge_page_bytes;
-}
 
 std::size_t address_limit() {
   rlimit addresses{RLIM_INFINITY, RLIM_INFINITY};
@@ -43,6 +39,9 @@ Block::Block(std::size_t bytes) : usable_(in_huge_pages(bytes)) {
     throw std::system_error(errno, std::generic_category(), "cannot reserve addresses for the scene");
 }
 
+Block::Block(const Block& host, std::span<std::byte> part)
+    : data_(host.data_), size_(part.data() - data_), usable_(size_), reserved_(size_ + part.size()), is_guest_(true) {}
+
 bool Block::reserve(std::size_t bytes) {
   void* range = mmap(nullptr, bytes + huge_page_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (range == MAP_FAILED) return false;
@@ -56,18 +55,21 @@ bool Block::reserve(std::size_t bytes) {
   return true;
 }
 
-Block::~Block() { munmap(data_, reserved_); }
+Block::~Block() {
+  if (!is_guest_) munmap(data_, reserved_);
+}
 
 std::uint32_t Block::append(std::uint64_t lines) {
   const std::lock_guard lock(growing_);
   const std::uint64_t first = size_ / line_bytes;
   if (lines > max_block_lines - first) throw Error("the scene's geometry takes over 256 GiB, which is the limit");
   const std::size_t size = size_ + lines * line_bytes;
-  if (const std::size_t needed = in_huge_pages(size + overread_bytes); needed > usable_) {
-    if (needed > reserved_ || mprotect(data_ + usable_, needed - usable_, PROT_READ | PROT_WRITE) != 0)
-      throw std::bad_alloc();
-    usable_ = needed;
+  if (size + overread_bytes > reserved_) {
+    if (is_guest_) throw Error("what edits or a frame add to the scene takes more than the room that is left for it");
+    throw std::bad_alloc();
   }
+  if (size + overread_bytes > usable_) usable_ = make_writable(data_, usable_, size + overread_bytes);
+  if (is_guest_) std::fill(data_ + size_, data_ + size, std::byte{0});  // Earlier edits may have been here.
   size_ = size;
   return static_cast<std::uint32_t>(first);
 }
@@ -77,7 +79,7 @@ void Block::erase_from(std::uint32_t first) {
   size_ = first * line_bytes;
   const std::size_t kept = std::min(in_huge_pages(size_), usable_);
   std::fill(data_ + size_, data_ + kept, std::byte{0});
-  madvise(data_ + kept, usable_ - kept, MADV_DONTNEED);
+  discard_pages(data_, size_, usable_);
 }
 
 void Block::shrink_to_fit() {

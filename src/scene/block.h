@@ -18,6 +18,9 @@ class Block {
   /// Reserves `bytes` at `data()` for the caller to map a file over, and has no lines. Throws `std::system_error` if
   /// there are not that many addresses.
   explicit Block(std::size_t bytes);
+  /// Grows in `part` of the room of `host`, which must outlive it. It has the host's `data()`, so its lines and its
+  /// `size()` count from there. It can only be appended to.
+  Block(const Block& host, std::span<std::byte> part);
   ~Block();
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
@@ -40,6 +43,7 @@ class Block {
   std::byte* data_ = nullptr;
   std::atomic<std::size_t> size_ = 0;
   std::size_t usable_ = 0, reserved_ = 0;
+  bool is_guest_ = false;
   std::mutex growing_;
 };
 

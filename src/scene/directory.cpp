@@ -57,9 +57,9 @@ std::span<const Shape> Directory::shapes_of(const ObjectEntry& object, const std
 }
 
 std::optional<Shape> Directory::find_shape(std::uint32_t id, const std::byte* block) const {
-  if (id >= shapes.count) return {};
+  if (!has_shape(id)) return {};
   const Shape* found = entry_with_id(lamps, id);
-  if (!found) found = entry_with_id(shapes_of(objects[shapes[id].object], block), id);
+  if (!found) found = entry_with_id(shapes_of(object(shape(id).object), block), id);
   return found ? std::optional(*found) : std::nullopt;
 }
 
@@ -90,12 +90,13 @@ void DirectoryStore::add_lamps(const Drafts& drafts, std::span<const std::uint32
   lamps_.erase(std::ranges::unique(lamps_, {}, &Shape::id).begin(), lamps_.end());
 }
 
-void DirectoryStore::add_objects(const Drafts& drafts, std::size_t count, const std::byte* block) {
+void DirectoryStore::add_objects(const Drafts& drafts, std::span<const std::uint32_t> own, const PackedTotals& totals,
+                                 const std::byte* block) {
   std::size_t most_instances = 0;
-  for (std::size_t id = 0; id < count; ++id) most_instances += drafts[id].numbered_instances;
+  for (const std::uint32_t id : own) most_instances += drafts[id].numbered_instances;
   instances_.reserve(most_instances);
-  std::vector<std::uint64_t> places(count);
-  for (std::size_t id = 0; id < count; ++id) {
+  std::vector<std::uint64_t> places(most_instances > 0 ? drafts[own.back()].id + 1 : 0);
+  for (const std::uint32_t id : own) {
     const DraftObject& draft = drafts[id];
     const bool is_packed = draft.uses > 0 && !draft.packed.box.empty();
     const auto first_group = static_cast<std::uint32_t>(groups_.size());
@@ -103,7 +104,8 @@ void DirectoryStore::add_objects(const Drafts& drafts, std::size_t count, const 
     objects_.push_back({draft.packed, draft.anchor, draft.uses > 0, draft.shapes_line.value_or(draft.packed.line),
                         is_packed ? static_cast<std::uint32_t>(draft.counts.shapes) : 0, first_group,
                         static_cast<std::uint32_t>(groups_.size() - first_group), draft.id_stride, draft.id_count,
-                        draft.light_parent});
+                        draft.light_parent, draft.light_frames, draft.bounds, draft.expanded});
+    objects_.back().packed.totals.add({{}, totals.has_tags, totals.deforms, totals.moves});
   }
 }
 

@@ -30,7 +30,12 @@ struct ObjectEntry {
   std::uint32_t first_group = 0, group_count = 0;
   std::uint64_t id_stride = 1;
   double id_count = 1;             ///< Its own and those within it. A double, since it can pass 64 bits.
-  std::int32_t light_parent = -1;  ///< In the `LightHierarchy`, if lights are sampled in it.
+  /// If lights are sampled in it: its parent in the `LightHierarchy`, or its place among an assembly's `LitObjects`.
+  std::int32_t light_parent = -1;
+  // As in `DraftObject`, for the assemblies that show it.
+  double light_frames = 0;
+  Bounds bounds;
+  SceneSummary::Counts expanded;
 };
 
 /// A parent's instances of one object.
@@ -63,7 +68,12 @@ struct Directory {
   ArrayView<Shape> lamps;  ///< Those that are shown, whether or not they are in the block.
   ArrayView<MaterialEntry> materials;
   ArrayView<PlainLight> lights;
+  std::uint32_t first_object = 0, first_shape = 0;  ///< The ids at which `objects` and `shapes` start.
 
+  bool has_object(std::uint32_t id) const { return id >= first_object && id - first_object < objects.count; }
+  bool has_shape(std::uint32_t id) const { return id >= first_shape && id - first_shape < shapes.count; }
+  const ObjectEntry& object(std::uint32_t id) const { return objects[id - first_object]; }
+  const ShapeEntry& shape(std::uint32_t id) const { return shapes[id - first_shape]; }
   std::span<const GroupEntry> groups_of(const ObjectEntry& parent) const {
     return {groups.first + parent.first_group, parent.group_count};
   }
@@ -85,8 +95,10 @@ class DirectoryStore {
 
   /// Once the objects have their lights, and before they are packed.
   void add_lamps(const Drafts& drafts, std::span<const std::uint32_t> order);
-  /// Once they are packed: those of the first `count` drafts. It reads every instance of the block.
-  void add_objects(const Drafts& drafts, std::size_t count, const std::byte* block);
+  /// Once they are packed: the drafts at `own`, whose ids rise in steps of one. It reads every instance of theirs. Each
+  /// entry gets the flags of `totals`, so that they hold for all that it shows.
+  void add_objects(const Drafts& drafts, std::span<const std::uint32_t> own, const PackedTotals& totals,
+                   const std::byte* block);
 
   Directory table() const {
     return {objects_, groups_, instances_, shapes_, world_shapes_, lamps_, materials_, lights_};

@@ -17,6 +17,14 @@ void PackedTotals::add(const PackedTotals& other) {
   moves |= other.moves;
 }
 
+void add_counts(const SceneSummary::Counts& own, double times, SceneSummary::Counts& counts) {
+  using Counts = SceneSummary::Counts;
+  for (const auto count : {&Counts::shapes, &Counts::triangles, &Counts::quads, &Counts::spheres, &Counts::disks,
+                           &Counts::curve_segments, &Counts::instances}) {
+    counts.*count += times * own.*count;
+  }
+}
+
 void DraftParts::add_instance(std::uint32_t object, bool may_round, std::span<const Transform> instance_keys,
                               const InstanceControls& controls) {
   if (instances.size() >= max_object_lines) throw Error("one object has over 2^28 instances, which is the limit");

@@ -89,6 +89,8 @@ struct PackedTotals {
   void add(const PackedTotals& other);
 };
 
+void add_counts(const SceneSummary::Counts& own, double times, SceneSummary::Counts& counts);
+
 /// An object as its parents need to know it once it is in the block.
 struct PackedObject {
   std::uint32_t line = 0, lines = 0;
@@ -134,16 +136,20 @@ struct DraftObject : DraftParts {
   std::string name;
   std::uint32_t id = 0;  ///< The `ObjectId`; a local frame has its parent's.
   bool closed = false, local_frame = false;
+  bool is_world = false;    ///< Or what stands for it in an assembly.
+  bool is_foreign = false;  ///< It stands for an object that was packed before the assembly, and has no parts.
   bool pivots = false;  ///< An instance turns or stretches it about its origin, which must stay its anchor.
   bool packed_early = false;
   bool is_centred = false;  ///< It is closed, and will get no anchor.
 
-  SceneSummary::Counts counts;  ///< Its own.
+  SceneSummary::Counts counts;    ///< Its own.
+  SceneSummary::Counts expanded;  ///< With all that its instances show.
   Bounds curve_bounds;
   Bounds bounds;                  ///< Loose, and with lamps that no ray sees.
   Bounds seen_bounds;             ///< Without them.
   Vec3d anchor{0, 0, 0};          ///< The origin of its stored coordinates.
-  double uses = 0;                ///< How many times the world shows it.
+  double uses = 0;                ///< How many times the world shows it, or is expected to.
+  double later_uses = 0;          ///< From `SceneSink::keep_object`.
   std::size_t spare_quads = 0;    ///< For `QuadLeaves`.
   double spare_curve_pieces = 0;  ///< For `CurveLeaves`.
   /// Instance i, and all within it, have ids from 1 + i * `id_stride` after this object's own.
@@ -151,6 +157,7 @@ struct DraftObject : DraftParts {
   double id_count = 1;                 ///< Its own and all within it.
   std::size_t numbered_instances = 0;  ///< All but its local frames.
   std::int32_t light_parent = -1;      ///< In the `LightHierarchy`.
+  double light_frames = 0;             ///< What one instance of it adds to those of the `LightHierarchy`.
   PackedObject packed;
   std::optional<std::uint32_t> shapes_line;  ///< Of the local frame that has its table of shapes, if one has.
 

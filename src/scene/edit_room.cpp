@@ -1,53 +1,58 @@
 #include "scene/edit_room.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <new>
+#include <utility>
 
 #include "motu/error.h"
 #include "packed/geometry_records.h"
+#include "scene/pages.h"
 
 namespace motu {
-namespace {
 
-constexpr std::size_t room_step = 2 << 20;
+EditRoom::Gaps& EditRoom::gaps() {
+  const std::size_t size = block_.room().size();
+  if (!std::exchange(is_open_, true)) gaps_.emplace(0, size - std::min(size, Block::overread_bytes));
+  return gaps_;
+}
 
-constexpr std::size_t in_room_steps(std::size_t bytes) { return (bytes + room_step - 1) / room_step * room_step; }
-
-}  // namespace
-
-std::span<std::byte> EditRoom::take(std::size_t lines) {
-  const std::size_t size = lines * line_bytes;
+std::span<std::byte> EditRoom::take_from(Gaps::iterator gap, std::size_t size) {
   const std::span<std::byte> room = block_.room();
-  std::unique_lock lock(mutex_);
-  std::size_t start = end_;
-  const auto gap = std::ranges::find_if(gaps_, [&](const auto& gap) { return gap.second >= size; });
-  if (gap != gaps_.end()) {
-    start = gap->first;
-    if (gap->second > size) gaps_.emplace(start + size, gap->second - size);
-    gaps_.erase(gap);
-  } else {
-    if (const std::size_t needed = in_room_steps(end_ + size + Block::overread_bytes); needed > usable_) {
-      if (needed > room.size())
-        throw Error("the scene's edits take over {:.3g} GB, which is the limit",
-                    static_cast<double>(room.size()) / 1e9);
-      if (mprotect(&room[usable_], needed - usable_, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
-      usable_ = needed;
-    }
-    end_ += size;
-  }
-  lock.unlock();
-  std::fill_n(&room[start], size, std::byte{0});
+  if (gap == gaps_.end())
+    throw Error("the scene's edits take over {:.3g} GB, which is the limit", static_cast<double>(room.size()) / 1e9);
+  const auto [start, whole] = *gap;
+  gaps_.erase(gap);
+  if (whole > size) gaps_.emplace(start + size, whole - size);
   return room.subspan(start, size);
 }
 
-void EditRoom::give_back(std::span<std::byte> bytes) {
-  std::byte* const room = block_.room().data();
-  std::size_t start = bytes.data() - room, end = start + bytes.size();
-  if (const std::size_t first = in_room_steps(start); first + room_step <= end)
-    madvise(room + first, (end - first) / room_step * room_step, MADV_DONTNEED);
+std::span<std::byte> EditRoom::take(std::size_t lines) {
+  const std::size_t size = lines * line_bytes;
+  std::unique_lock lock(mutex_);
+  const std::span<std::byte> bytes =
+      take_from(std::ranges::find_if(gaps(), [&](const auto& gap) { return gap.second >= size; }), size);
+  const std::size_t start = bytes.data() - block_.room().data(), end = start + size + Block::overread_bytes;
+  // Beyond `writable_` there may be pages of a guest block that it has never reached.
+  if (end > writable_) {
+    const std::size_t reached = make_writable(block_.room().data(), start, end);
+    if (start <= writable_) writable_ = reached;
+  }
+  lock.unlock();
+  std::ranges::fill(bytes, std::byte{0});
+  return bytes;
+}
 
+std::span<std::byte> EditRoom::take_most() {
+  const std::lock_guard lock(mutex_);
+  const auto gap = std::ranges::max_element(gaps(), {}, &Gaps::value_type::second);
+  const std::size_t lines = gap == gaps_.end() ? 0 : gap->second / line_bytes;
+  return take_from(gap, (lines - lines / 16) * line_bytes);  // The rest is for other threads' edits meanwhile.
+}
+
+void EditRoom::give_back(std::span<std::byte> bytes) {
+  if (bytes.empty()) return;
+  std::byte* const room = block_.room().data();
+  const std::size_t first = bytes.data() - room, last = first + bytes.size();
+  std::size_t start = first, end = last;
   const std::lock_guard lock(mutex_);
   auto next = gaps_.lower_bound(start);
   if (next != gaps_.end() && next->first == end) {
@@ -58,11 +63,8 @@ void EditRoom::give_back(std::span<std::byte> bytes) {
     start = std::prev(next)->first;
     gaps_.erase(std::prev(next));
   }
-  if (end == end_) {
-    end_ = start;
-  } else {
-    gaps_.emplace(start, end - start);
-  }
+  gaps_.emplace(start, end - start);
+  discard_pages(room, std::max(start, first - first % huge_page_bytes), std::min(end, in_huge_pages(last)));
 }
 
 }  // namespace motu

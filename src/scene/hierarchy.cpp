@@ -97,6 +97,9 @@ class Walk {
       }
     }
     object.counts.instances = static_cast<double>(object.instances.size() - survey.dropped.size());
+    add_counts(object.counts, 1, object.expanded);
+    for (const DraftContent& content : object.contents)
+      add_counts(drafts_[content.object].expanded, static_cast<double>(content.instances), object.expanded);
     order.push_back(id);
     return heights_[id] = height;
   }
@@ -111,19 +114,16 @@ class Walk {
   std::vector<int> heights_;
 };
 
-void add_counts(const SceneSummary::Counts& own, double times, SceneSummary::Counts& counts) {
-  using Counts = SceneSummary::Counts;
-  for (const auto count : {&Counts::shapes, &Counts::triangles, &Counts::quads, &Counts::spheres, &Counts::disks,
-                           &Counts::curve_segments, &Counts::instances}) {
-    counts.*count += times * own.*count;
-  }
-}
-
 }  // namespace
 
 std::vector<std::uint32_t> resolve_hierarchy(Drafts& drafts, Diagnostics& diagnostics, SceneSummary& summary) {
   Walk walk(drafts, diagnostics);
+  for (std::uint32_t id = 1; id < drafts.size(); ++id) {
+    drafts[id].uses = drafts[id].later_uses;
+    if (drafts[id].uses > 0) walk.visit(id, 1);
+  }
   walk.visit(0, 0);
+  summary.instanced = drafts[0].expanded;
   drafts[0].uses = 1;
   for (const std::uint32_t id : walk.order | std::views::reverse) {
     const DraftObject& object = drafts[id];
@@ -131,9 +131,8 @@ std::vector<std::uint32_t> resolve_hierarchy(Drafts& drafts, Diagnostics& diagno
     for (const DraftContent& content : object.contents)
       drafts[content.object].uses += object.uses * static_cast<double>(content.instances);
     add_counts(object.counts, 1, summary.unique);
-    add_counts(object.counts, object.uses, summary.instanced);
   }
-  std::erase_if(walk.order, [&](std::uint32_t id) { return drafts[id].uses == 0; });
+  std::erase_if(walk.order, [&](std::uint32_t id) { return drafts[id].uses == 0 || drafts[id].is_foreign; });
   return std::move(walk.order);
 }
 
@@ -143,7 +142,7 @@ void number_instances(Drafts& drafts, std::span<const std::uint32_t> order) {
     double most_ids = 1;
     for (const DraftContent& shown : object.contents) {
       const DraftObject& content = drafts[shown.object];
-      object.id_stride = std::max(object.id_stride, 1 + content.instances.size() * content.id_stride);
+      object.id_stride = std::max(object.id_stride, 1 + content.numbered_instances * content.id_stride);
       most_ids = std::max(most_ids, content.id_count);
     }
     object.numbered_instances = object.instances.size();

@@ -5,8 +5,9 @@
 
 namespace motu {
 
-/// Walks the objects that the world shows. Drops instances that are empty or out of range, and sets each object's
-/// bounds and `uses`, and the summary's counts. Returns the objects, children before their parents.
+/// Walks the objects that the world shows, and those that are kept. Drops instances that are empty or out of range, and
+/// sets each object's bounds, counts and `uses`, and the summary's counts. Returns the objects but for foreign ones,
+/// children before their parents, and the world last.
 /// Throws `Error` if objects contain each other or nest too deeply.
 std::vector<std::uint32_t> resolve_hierarchy(Drafts& drafts, Diagnostics& diagnostics, SceneSummary& summary);
 

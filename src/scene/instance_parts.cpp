@@ -78,7 +78,7 @@ std::vector<std::pair<float, std::uint32_t>> InstanceParts::most_to_gain(std::si
 /// Replaces the largest parts by their children, while the allowance of extra leaves lasts.
 void InstanceParts::open_largest() {
   const std::size_t whole = size();
-  const bool is_world = parent_.id == 0 && !parent_.local_frame;
+  const bool is_world = parent_.is_world;
   // The share is what 80 bytes an instance leave room for. If the world has few, all may be opened.
   auto spare = static_cast<std::int64_t>(whole / 28 + (is_world ? std::min<std::size_t>(node_width * whole, 1000) : 0));
   // A set's elements are merged far down.

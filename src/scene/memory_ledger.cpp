@@ -25,14 +25,15 @@ double scratch_bytes(double scene_bytes, std::size_t most_segments) {
 
 }  // namespace
 
-void MemoryLedger::update(const Drafts& drafts, const DraftObject& object) {
-  if (object.id >= objects_.size()) objects_.resize(drafts.size());
+void MemoryLedger::update(const Drafts& drafts, std::uint32_t place) {
+  const DraftObject& object = drafts[place];
+  if (place >= objects_.size()) objects_.resize(drafts.size());
   const QuadMesh& mesh = object.geometry;
   const Bytes now{
       bytes_of(mesh.positions, mesh.normals, mesh.uvs, mesh.quads, mesh.later, mesh.shapes, object.face_ids),
       2 * bytes_of(object.curves.bytes), bytes_of(object.quadrics),
       bytes_of(object.instances, object.extras, object.keys)};
-  total_ += sum_of(now) - sum_of(std::exchange(objects_[object.id], now));
+  total_ += sum_of(now) - sum_of(std::exchange(objects_[place], now));
   most_segments_ = std::max(most_segments_, object.curves.size());
   if (total_ + scratch_bytes(total_, most_segments_) > limit_) refuse(drafts);
 }

@@ -14,8 +14,8 @@ class MemoryLedger {
 
   explicit MemoryLedger(double limit) : limit_(limit) {}
 
-  /// Call after each addition to an object. Throws `Error` if the scene no longer fits.
-  void update(const Drafts& drafts, const DraftObject& object);
+  /// Call after each addition to the object at `place`. Throws `Error` if the scene no longer fits.
+  void update(const Drafts& drafts, std::uint32_t place);
 
  private:
   [[noreturn]] void refuse(const Drafts& drafts) const;

@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "motu/error.h"
+#include "scene/branch_tree.h"
 #include "scene/piece_plan.h"
 
 namespace motu {
@@ -86,19 +87,11 @@ class ObjectWriter {
 
   void join_pieces() {
     std::vector<const Branch*> all;
-    std::vector<Item> items;
-    for (const std::vector<Branch>& branches : branches_) {
-      for (const Branch& branch : branches) {
-        items.push_back(branch.item);
-        items.back().index = static_cast<std::uint32_t>(all.size());
-        all.push_back(&branch);
-      }
-    }
-    const auto sweep_of = [&](const Item& item) { return all[item.index]->sweep; };
-    const Tree top(std::move(items), packed_.totals.moves ? sweep_of : Tree::SweepOf(), TreeRole::top);
+    for (const std::vector<Branch>& branches : branches_)
+      for (const Branch& branch : branches) all.push_back(&branch);
+    const BranchTree top(std::move(all), packed_.totals.moves, TreeRole::top);
     const std::uint32_t line = append(top.lines());
-    packed_.box =
-        top.write(start(), line, [&](const Item& item, std::byte* to) { all[item.index]->write(start(), to); });
+    packed_.box = top.write_over(start(), line);
     packed_.root = make_ref(line, Kind::node);
     packed_.stack_depth += top.stack_depth();
     packed_.totals.bytes.nodes += top.node_lines() * line_bytes;
@@ -202,6 +195,8 @@ void pack_objects(Drafts& drafts, std::span<const std::uint32_t> order, Block& b
   for (const std::uint32_t id : order) {
     for (const DraftContent& content : drafts[id].contents)
       heights[id] = std::max(heights[id], 1 + heights[content.object]);
+    // After the objects that are only kept, too: the lines of edits must be within reach of its nodes.
+    if (drafts[id].is_world) heights[id] = std::max(heights[id], static_cast<int>(by_height.size()));
     by_height.resize(std::max<std::size_t>(by_height.size(), heights[id] + 1));
     by_height[heights[id]].push_back(id);
   }

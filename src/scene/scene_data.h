@@ -22,6 +22,7 @@ namespace motu {
 struct PackedScene {
   PackedScene() = default;
   explicit PackedScene(std::size_t mapped_bytes) : block(mapped_bytes) {}
+  PackedScene(const Block& host, std::span<std::byte> part) : block(host, part) {}
 
   Block block;
   std::jthread reader;    ///< Of the cache entry, ahead of the rays.
@@ -40,6 +41,7 @@ struct PackedScene {
   Directory directory;
 };
 
+struct Assembly;
 struct Edits;
 class SceneFollower;
 
@@ -53,10 +55,20 @@ struct SceneData {
   std::shared_ptr<const TextureStore> textures;
   std::shared_ptr<const Edits> edits;  ///< Null until there are any.
   SharedMap<std::uint32_t, std::string> added_object_names, added_shape_names;
+  /// By the ids of their last objects; and of their last shapes, if they have any.
+  SharedMap<std::uint32_t, std::shared_ptr<const Assembly>> assemblies, assemblies_by_shape;
+  std::shared_ptr<const SceneSummary> frame_summary;  ///< Null unless a frame has added to what was imported.
   std::vector<Camera> cameras;
   std::shared_ptr<const SceneFollower> follower;  ///< Null unless other processes keep a copy of this version.
   SceneView view;
   std::uint64_t version = new_scene_version(), sight_version = version;
+
+  /// What packed the object or shape: the import or an assembly. Null if neither did.
+  const PackedScene* home_of_object(std::uint32_t id) const;
+  const PackedScene* home_of_shape(std::uint32_t id) const;
+  // As in `Scene`.
+  std::string_view object_name(ObjectId object) const;
+  std::string_view shape_name(std::uint32_t shape) const;
 };
 
 /// The first version. The stores are finished.

@@ -1,6 +1,7 @@
 #include "shading/lights/light_hierarchy.h"
 
 #include <cmath>
+#include <utility>
 
 #include "math/motion.h"
 #include "motu/error.h"
@@ -96,6 +97,17 @@ void LightHierarchy::add_instance(const Link& link, std::int32_t content, std::s
   ++parent.links.count;
   children_.push_back({keys[0], content, keys.size() > 1 ? static_cast<std::int32_t>(movers_.size()) : -1, link});
   if (keys.size() > 1) movers_.push_back(add_segments(keys));
+}
+
+void LightHierarchy::reopen(std::int32_t parent) {
+  if (std::exchange(open_parent_, parent) == parent) return;
+  // A parent's links are in a row, so its own move to the end.
+  LightLinks& links = parents_[parent].links;
+  const std::int32_t first = std::exchange(links.first, static_cast<std::int32_t>(links_.size()));
+  for (std::int32_t i = first; i < first + links.count; ++i) {
+    links_.push_back(links_[i]);
+    children_.push_back(children_[i]);
+  }
 }
 
 LightHierarchy::Mover LightHierarchy::add_segments(std::span<const Transform> keys) {

@@ -54,6 +54,10 @@ class LightHierarchy {
   std::int32_t add_leaf(std::int32_t object);
   /// To the last that `add_parent` added, in the order of `index`.
   void add_instance(const Link& link, std::int32_t content, std::span<const Transform> keys);
+  /// The one that `add_instance` adds to, and that `expand` takes for the world.
+  std::int32_t open_parent() const { return open_parent_; }
+  /// Goes back to a parent that is no other's content.
+  void reopen(std::int32_t parent);
 
   /// Visits the placements in the order in which `light_placement` counts them. `objects` bounds each object's lights.
   /// The world's instances are relative to `anchor`. A placement that `edits` hide has no flux.

@@ -284,7 +284,7 @@ std::int32_t LightStore::make_object(Range lights, const Vec3d& origin) {
   return static_cast<std::int32_t>(objects_.size());
 }
 
-LightStore::Offsets LightStore::add_object(const LightStore& shapes, const Vec3d& origin) {
+LightStore::Offsets LightStore::add_shapes(const LightStore& shapes) {
   const std::int32_t emitter = append_all(emitters_, shapes.emitters_), flat = append_all(flats_, shapes.flats_),
                      key = append_all(triangle_keys_, shapes.triangle_keys_),
                      mapping = append_all(mappings_, shapes.mappings_), sphere = append_all(spheres_, shapes.spheres_),
@@ -298,7 +298,13 @@ LightStore::Offsets LightStore::add_object(const LightStore& shapes, const Vec3d
     local_.back().mapping = mapping + light.mapping;
   }
   noted_.has_textures |= shapes.noted_.has_textures;
-  return {make_object({first, next()}, origin), first, emitter};
+  return {0, first, emitter};
+}
+
+LightStore::Offsets LightStore::add_object(const LightStore& shapes, const Vec3d& origin) {
+  Offsets offsets = add_shapes(shapes);
+  offsets.object = make_object({offsets.light, next()}, origin);
+  return offsets;
 }
 
 std::int32_t LightStore::add_local(std::int32_t emitter, const Vec3d& position, int flags, std::size_t shape) {

@@ -56,7 +56,9 @@ class LightStore {
   std::int32_t make_object(Range lights, const Vec3d& origin = {0, 0, 0});
   /// The lights of the shape that starts at `first_light`.
   Range lights_of_shape(std::int32_t first_light) const;
-  /// Copies all the shapes of a store that is unfinished and has no objects, into an object.
+  /// Copies all the shapes of a store that is unfinished and has no objects, into the world.
+  Offsets add_shapes(const LightStore& shapes);
+  /// The same, into an object.
   Offsets add_object(const LightStore& shapes, const Vec3d& origin);
 
   /// These return the light's index; consecutive calls give consecutive indices. A shape that is degenerate, black or

@@ -15,14 +15,14 @@ struct InstancePlace {
   InstanceControls controls;  ///< With those of the instances around it.
 };
 
-/// Reads what was imported and what was edited as one scene. Both must outlive it.
-class EditedScene {
+/// Reads what was imported, assembled and edited as one scene. Its arguments must outlive it.
+class SceneLookup {
  public:
-  EditedScene(const PackedScene& packed, const Edits& edits)
-      : packed_(packed), directory_(packed.directory), edits_(edits) {}
-  explicit EditedScene(const SceneData& scene);
+  SceneLookup(const SceneData& scene, const Edits& edits)
+      : scene_(scene), directory_(scene.packed->directory), edits_(edits) {}
+  explicit SceneLookup(const SceneData& scene);
 
-  std::size_t object_count() const { return directory_.objects.count + edits_.objects.size(); }
+  std::size_t object_count() const { return directory_.objects.count + edits_.added_objects; }
   std::size_t shape_count() const { return directory_.shapes.count + edits_.added_shapes; }
   std::size_t material_count() const { return directory_.materials.count + edits_.added_materials; }
 
@@ -39,7 +39,7 @@ class EditedScene {
   std::optional<ShapeChange> find_shape(ShapeId id) const;
   const PlainLight* find_light(LightId id) const;
 
-  std::vector<InstanceGroup> contents(ObjectId parent) const;
+  std::vector<InstanceGroup> contents(ObjectId within) const;
   /// The next copy of `object` in the world.
   std::uint32_t copies_in_world(ObjectId object) const;
   /// Visits the places at or within `start` that show `object`, those of removed instances included.
@@ -53,15 +53,14 @@ class EditedScene {
   int sky_of(LightId id, const EnvironmentTable& table) const;
 
  private:
-  const GroupEntry* find_group(const ObjectEntry& parent, ObjectId object) const;
-  const std::byte* start_of(const ObjectEntry& object) const;
-  InstanceChange read_instance(const ObjectEntry& parent, const GroupEntry& group, std::uint32_t copy) const;
-  std::uint32_t index_of(const ObjectEntry& parent, const GroupEntry& group, std::uint32_t copy) const;
-  std::optional<InstanceStep> find_index(const ObjectEntry& parent, std::uint64_t index) const;
+  struct Parent;
+
+  Parent parent(ObjectId id) const;
+  InstanceChange read_instance(const Parent& parent, const GroupEntry& group, std::uint32_t copy) const;
   double count_places(ObjectId object, ObjectId within, std::map<ObjectId, double>& known) const;
 
-  const PackedScene& packed_;
-  const Directory& directory_;
+  const SceneData& scene_;
+  const Directory& directory_;  ///< Of what was imported.
   const Edits& edits_;
 };
 

@@ -1,4 +1,4 @@
-#include "edit/edited_scene.h"
+#include "edit/scene_lookup.h"
 
 #include <ranges>
 
@@ -13,33 +13,53 @@ const Edits no_edits;
 
 }  // namespace
 
-EditedScene::EditedScene(const SceneData& scene) : EditedScene(*scene.packed, scene.edits ? *scene.edits : no_edits) {}
+SceneLookup::SceneLookup(const SceneData& scene) : SceneLookup(scene, scene.edits ? *scene.edits : no_edits) {}
 
-const ObjectEntry& EditedScene::object(ObjectId id) const {
+const ObjectEntry& SceneLookup::object(ObjectId id) const {
   const auto number = static_cast<std::uint32_t>(id);
-  if (number < directory_.objects.count) return directory_.objects[number];
+  if (const PackedScene* home = scene_.home_of_object(number)) return home->directory.object(number);
   if (const auto* added = edits_.objects.find(id)) return (*added)->object;
   throw Error("there is no object {}", number);
 }
 
-const GroupEntry* EditedScene::find_group(const ObjectEntry& parent, ObjectId object) const {
-  const std::span<const GroupEntry> groups = directory_.groups_of(parent);
-  const auto found = std::ranges::lower_bound(groups, static_cast<std::uint32_t>(object), {}, &GroupEntry::object);
-  return found != groups.end() && ObjectId{found->object} == object ? &*found : nullptr;
+/// An object, for the instances that were packed in it.
+struct SceneLookup::Parent {
+  const ObjectEntry& entry;
+  const Directory& directory;
+  const std::byte* start;
+
+  std::span<const GroupEntry> groups() const { return directory.groups_of(entry); }
+
+  const GroupEntry* find_group(ObjectId object) const {
+    const std::span<const GroupEntry> all = groups();
+    const auto found = std::ranges::lower_bound(all, static_cast<std::uint32_t>(object), {}, &GroupEntry::object);
+    return found != all.end() && ObjectId{found->object} == object ? &*found : nullptr;
+  }
+
+  WrittenInstance written(const GroupEntry& group, std::uint32_t copy) const {
+    return {start, directory.instances[group.first + copy]};
+  }
+
+  std::optional<InstanceStep> find_index(std::uint64_t index) const {
+    for (const GroupEntry& group : groups()) {
+      if (index < group.first_index || index > group.last_index) continue;
+      const auto index_at = [&](std::uint32_t copy) { return written(group, copy).instance->index; };
+      const std::uint32_t copy = *std::ranges::lower_bound(std::views::iota(0u, group.count), index, {}, index_at);
+      if (index_at(copy) == index) return InstanceStep{ObjectId{group.object}, copy};
+    }
+    return {};
+  }
+};
+
+SceneLookup::Parent SceneLookup::parent(ObjectId id) const {
+  const ObjectEntry& entry = object(id);
+  const PackedScene* home = scene_.home_of_object(static_cast<std::uint32_t>(id));
+  return {entry, home ? home->directory : directory_, scene_.packed->block.data() + entry.packed.line * line_bytes};
 }
 
-const std::byte* EditedScene::start_of(const ObjectEntry& object) const {
-  return packed_.block.data() + object.packed.line * line_bytes;
-}
-
-std::uint32_t EditedScene::index_of(const ObjectEntry& parent, const GroupEntry& group, std::uint32_t copy) const {
-  return WrittenInstance(start_of(parent), directory_.instances[group.first + copy]).instance->index;
-}
-
-InstanceChange EditedScene::read_instance(const ObjectEntry& parent, const GroupEntry& group,
-                                          std::uint32_t copy) const {
-  const std::byte* start = start_of(parent);
-  const WrittenInstance written(start, directory_.instances[group.first + copy]);
+InstanceChange SceneLookup::read_instance(const Parent& parent, const GroupEntry& group, std::uint32_t copy) const {
+  const std::byte* start = parent.start;
+  const WrittenInstance written = parent.written(group, copy);
   const Placement& placement = written.instance->placement;
   InstanceChange instance{.controls = {visibility_of(placement.visibility)}};
   if (placement.relinks) {
@@ -47,8 +67,8 @@ InstanceChange EditedScene::read_instance(const ObjectEntry& parent, const Group
     instance.controls.lit_by = reinterpret_cast<const std::uint32_t*>(start)[word + written.instance->index];
   }
   const auto add_key = [&](const Pose& pose) {
-    instance.keys.push_back(Transform{pose.outward, pose.position + parent.anchor} *
-                            Transform::translate(-directory_.objects[group.object].anchor));
+    instance.keys.push_back(Transform{pose.outward, pose.position + parent.entry.anchor} *
+                            Transform::translate(-object(ObjectId{group.object}).anchor));
   };
   const auto add_end = [&](const MovingInstance& segment, double s) {
     Pose pose(segment.instance.placement);
@@ -60,19 +80,19 @@ InstanceChange EditedScene::read_instance(const ObjectEntry& parent, const Group
   return instance;
 }
 
-std::optional<InstancePlace> EditedScene::find_place(const InstancePath& path) const {
+std::optional<InstancePlace> SceneLookup::find_place(const InstancePath& path) const {
   InstancePlace place;
   InstancePath so_far;
   for (const InstanceStep& step : path) {
     so_far.push_back(step);
-    const ObjectEntry& parent = object(place.object);
-    const GroupEntry* group = find_group(parent, step.object);
+    const Parent around = parent(place.object);
+    const GroupEntry* group = around.find_group(step.object);
     const bool is_imported = group && step.copy < group->count;
     const InstanceChange* change = edits_.instances.find(so_far);
     if (change ? change->keys.empty() : !is_imported) return {};
-    place.own = change ? *change : read_instance(parent, *group, step.copy);
-    if (is_imported) place.index = index_of(parent, *group, step.copy);
-    place.id += is_imported ? 1 + place.index * parent.id_stride : place.own.added_id;
+    place.own = change ? *change : read_instance(around, *group, step.copy);
+    if (is_imported) place.index = around.written(*group, step.copy).instance->index;
+    place.id += is_imported ? 1 + place.index * around.entry.id_stride : place.own.added_id;
     place.object = step.object;
     place.world_from_parent = std::move(place.world_from_object);
     place.world_from_object = composed(place.world_from_parent, place.own.keys);
@@ -83,23 +103,13 @@ std::optional<InstancePlace> EditedScene::find_place(const InstancePath& path) c
   return place;
 }
 
-InstancePlace EditedScene::place(const InstancePath& path) const {
+InstancePlace SceneLookup::place(const InstancePath& path) const {
   if (std::optional<InstancePlace> found = find_place(path)) return *std::move(found);
   throw Error("there is no copy {} of object {} at that place", path.back().copy,
               static_cast<std::uint32_t>(path.back().object));
 }
 
-std::optional<InstanceStep> EditedScene::find_index(const ObjectEntry& parent, std::uint64_t index) const {
-  for (const GroupEntry& group : directory_.groups_of(parent)) {
-    if (index < group.first_index || index > group.last_index) continue;
-    const auto index_at = [&](std::uint32_t copy) { return index_of(parent, group, copy); };
-    const std::uint32_t copy = *std::ranges::lower_bound(std::views::iota(0u, group.count), index, {}, index_at);
-    if (index_at(copy) == index) return InstanceStep{ObjectId{group.object}, copy};
-  }
-  return {};
-}
-
-InstancePath EditedScene::path_of(std::uint64_t instance_id) const {
+InstancePath SceneLookup::path_of(std::uint64_t instance_id) const {
   const auto refusal = [&] { return Error("there is no instance {}", instance_id); };
   InstancePath path;
   std::uint64_t within = instance_id;
@@ -112,27 +122,27 @@ InstancePath EditedScene::path_of(std::uint64_t instance_id) const {
     within -= place(path).id;
   }
   while (within > 0) {
-    const ObjectEntry& parent = object(path.empty() ? ObjectId::world : path.back().object);
-    const std::optional<InstanceStep> step = find_index(parent, (within - 1) / parent.id_stride);
+    const Parent around = parent(path.empty() ? ObjectId::world : path.back().object);
+    const std::optional<InstanceStep> step = around.find_index((within - 1) / around.entry.id_stride);
     if (!step) throw refusal();
     path.push_back(*step);
-    within = (within - 1) % parent.id_stride;
+    within = (within - 1) % around.entry.id_stride;
   }
   if (!find_place(path)) throw refusal();
   return path;
 }
 
-std::uint32_t EditedScene::copies_in_world(ObjectId object) const {
-  const GroupEntry* group = find_group(directory_.objects[0], object);
+std::uint32_t SceneLookup::copies_in_world(ObjectId object) const {
+  const GroupEntry* group = parent(ObjectId::world).find_group(object);
   const std::uint32_t* added = edits_.added_copies.find(object);
   return (group ? group->count : 0) + (added ? *added : 0);
 }
 
-std::vector<InstanceGroup> EditedScene::contents(ObjectId parent) const {
+std::vector<InstanceGroup> SceneLookup::contents(ObjectId within) const {
   std::vector<InstanceGroup> groups;
-  for (const GroupEntry& group : directory_.groups_of(object(parent)))
+  for (const GroupEntry& group : parent(within).groups())
     groups.push_back({ObjectId{group.object}, group.count});
-  if (parent != ObjectId::world) return groups;
+  if (within != ObjectId::world) return groups;
   edits_.added_copies.for_each([&](ObjectId object, std::uint32_t added) {
     auto group = std::ranges::lower_bound(groups, object, {}, &InstanceGroup::object);
     if (group == groups.end() || group->object != object) group = groups.insert(group, {object, 0});
@@ -141,7 +151,7 @@ std::vector<InstanceGroup> EditedScene::contents(ObjectId parent) const {
   return groups;
 }
 
-double EditedScene::count_places(ObjectId object, ObjectId within, std::map<ObjectId, double>& known) const {
+double SceneLookup::count_places(ObjectId object, ObjectId within, std::map<ObjectId, double>& known) const {
   if (within == object) return 1;
   const auto [count, is_new] = known.try_emplace(within, 0);
   if (!is_new) return count->second;
@@ -150,12 +160,12 @@ double EditedScene::count_places(ObjectId object, ObjectId within, std::map<Obje
   return count->second;
 }
 
-double EditedScene::count_places(ObjectId object) const {
+double SceneLookup::count_places(ObjectId object) const {
   std::map<ObjectId, double> known;
   return count_places(object, ObjectId::world, known);
 }
 
-void EditedScene::for_each_place(ObjectId object, const InstancePath& start,
+void SceneLookup::for_each_place(ObjectId object, const InstancePath& start,
                                  const std::function<void(const InstancePath&)>& visit) const {
   std::map<ObjectId, double> known;
   InstancePath path = start;
@@ -170,11 +180,12 @@ void EditedScene::for_each_place(ObjectId object, const InstancePath& start,
   enter(start.empty() ? ObjectId::world : start.back().object);
 }
 
-std::optional<ShapeChange> EditedScene::find_shape(ShapeId id) const {
+std::optional<ShapeChange> SceneLookup::find_shape(ShapeId id) const {
   if (const ShapeChange* change = edits_.shapes.find(id))
     return change->is_removed ? std::nullopt : std::optional(*change);
   const auto number = static_cast<std::uint32_t>(id);
-  const std::optional<Shape> shape = directory_.find_shape(number, packed_.block.data());
+  const PackedScene* home = scene_.home_of_shape(number);
+  const std::optional<Shape> shape = home ? home->directory.find_shape(number, home->block.data()) : std::nullopt;
   if (!shape) return {};
   Appearance appearance{.material = MaterialId{shape->material},
                         .reversed = shape->reversed != 0,
@@ -182,42 +193,42 @@ std::optional<ShapeChange> EditedScene::find_shape(ShapeId id) const {
                         .color = TextureId{shape->color_texture},
                         .alpha = {1, TextureId{shape->alpha_texture}},
                         .lit_by = shape->lit_by};
-  if (shape->emitter >= 0) appearance.emission = emission_of(packed_.view.lights, shape->emitter);
-  return ShapeChange{ShapeChange::Origin::imported, ObjectId{directory_.shapes[number].object}, appearance, *shape,
+  if (shape->emitter >= 0) appearance.emission = emission_of(home->view.lights, shape->emitter);
+  return ShapeChange{ShapeChange::Origin::imported, ObjectId{home->directory.shape(number).object}, appearance, *shape,
                      directory_.bounds_of_world_shape(number).value_or(Bounds{})};
 }
 
-ShapeChange EditedScene::shape(ShapeId id) const {
+ShapeChange SceneLookup::shape(ShapeId id) const {
   if (std::optional<ShapeChange> found = find_shape(id)) return *std::move(found);
   throw Error("there is no shape {}", static_cast<std::uint32_t>(id));
 }
 
-const Material& EditedScene::material(MaterialId id) const {
+const Material& SceneLookup::material(MaterialId id) const {
   if (const MaterialChange* change = edits_.materials.find(id)) return change->material;
   const auto number = static_cast<std::int32_t>(id);
   if (static_cast<std::size_t>(number) >= directory_.materials.count) throw Error("there is no material {}", number);
   return directory_.materials[number].material;
 }
 
-std::string_view EditedScene::name_of(MaterialId id) const {
+std::string_view SceneLookup::name_of(MaterialId id) const {
   material(id);
   const auto index = static_cast<std::size_t>(id);
-  if (index < directory_.materials.count) return packed_.names.name(directory_.materials[index].name);
+  if (index < directory_.materials.count) return scene_.packed->names.name(directory_.materials[index].name);
   return edits_.materials.find(id)->name;
 }
 
-const PlainLight* EditedScene::find_light(LightId id) const {
+const PlainLight* SceneLookup::find_light(LightId id) const {
   if (const std::optional<PlainLight>* change = edits_.lights.find(id)) return *change ? &**change : nullptr;
   const auto number = static_cast<std::uint32_t>(id);
   return number < directory_.lights.count ? &directory_.lights[number] : nullptr;
 }
 
-PlainLight EditedScene::light(LightId id) const {
+PlainLight SceneLookup::light(LightId id) const {
   if (const PlainLight* found = find_light(id)) return *found;
   throw Error("there is no light {}", static_cast<std::uint32_t>(id));
 }
 
-void EditedScene::for_each_light(const std::function<void(LightId, const PlainLight&)>& visit) const {
+void SceneLookup::for_each_light(const std::function<void(LightId, const PlainLight&)>& visit) const {
   const auto imported = static_cast<std::uint32_t>(directory_.lights.count);
   for (std::uint32_t id = 0; id < imported; ++id)
     if (const PlainLight* light = find_light(LightId{id})) visit(LightId{id}, *light);
@@ -227,7 +238,7 @@ void EditedScene::for_each_light(const std::function<void(LightId, const PlainLi
   });
 }
 
-int EditedScene::sky_of(LightId id, const EnvironmentTable& table) const {
+int SceneLookup::sky_of(LightId id, const EnvironmentTable& table) const {
   int sky = -1, found = -1;
   for_each_light([&](LightId other, const PlainLight& light) {
     if (const auto* own = std::get_if<SkyLight>(&light); !own || !own->has_map) return;
