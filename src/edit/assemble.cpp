@@ -124,7 +124,8 @@ ObjectId assemble(EditState& edit, std::string_view name, const std::function<vo
   edit.data.assemblies.set(assembly->last_object(), assembly);
   if (directory.shapes.count > 0) edit.data.assemblies_by_shape.set(assembly->end_of_shapes() - 1, assembly);
   // Where a lamp's lights are in the scene's tables changes with every lighting, so it needs a patch.
-  for (const Shape& lamp : directory.lamps) edit.keep_shape(ShapeId{lamp.id}, edit.scene().shape(ShapeId{lamp.id}), false);
+  for (const Shape& lamp : directory.lamps)
+    edit.keep_shape(ShapeId{lamp.id}, edit.scene().shape(ShapeId{lamp.id}), false);
   edit.outdated.lights |= assembly->lit.size() > 0;
   return ObjectId{directory.first_object};
 }

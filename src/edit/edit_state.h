@@ -9,8 +9,8 @@ namespace motu {
 struct EditState : NextVersion {
   using Origin = ShapeChange::Origin;
 
-/// Doubles count ids exactly up to here.
-static constexpr double max_instance_ids = 0x1p53;
+  /// Doubles count ids exactly up to here.
+  static constexpr double max_instance_ids = 0x1p53;
 
   Scene& target;
 
@@ -86,19 +86,18 @@ static constexpr double max_instance_ids = 0x1p53;
   }
 
   void remove_instance(const InstancePath& path) {
-  change_instance(path, [](InstanceChange& instance) { instance.keys.clear(); });
-  const std::uint64_t added_id = edits.instances.find(path)->added_id;
-  if (added_id == 0) return;
-  // An added one leaves no trace.
-  edits.added_by_last_id.erase(added_id + static_cast<std::uint64_t>(scene().object(path[0].object).id_count) -
-                               1);
-  std::vector<InstancePath> within;
-  edits.instances.visit_from(path, [&](const InstancePath& inner, const InstanceChange&) {
-    if (is_within(inner, path)) within.push_back(inner);
-    return is_within(inner, path);
-  });
-  for (const InstancePath& inner : within) edits.instances.erase(inner);
-}
+    change_instance(path, [](InstanceChange& instance) { instance.keys.clear(); });
+    const std::uint64_t added_id = edits.instances.find(path)->added_id;
+    if (added_id == 0) return;
+    // An added one leaves no trace.
+    edits.added_by_last_id.erase(added_id + static_cast<std::uint64_t>(scene().object(path[0].object).id_count) - 1);
+    std::vector<InstancePath> within;
+    edits.instances.visit_from(path, [&](const InstancePath& inner, const InstanceChange&) {
+      if (is_within(inner, path)) within.push_back(inner);
+      return is_within(inner, path);
+    });
+    for (const InstancePath& inner : within) edits.instances.erase(inner);
+  }
 
   /// `is_moved` says that rays will find it elsewhere, or that other rays will.
   void keep_shape(ShapeId id, ShapeChange shape, bool is_moved) {

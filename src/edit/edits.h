@@ -15,7 +15,7 @@ struct InstanceChange {
 
 struct ShapeChange {
   enum class Origin : std::uint8_t {
-    imported,  ///< Or assembled.
+    imported,      ///< Or assembled.
     added,         ///< It has overlay entries of its own, wherever its object is shown.
     in_new_object  ///< It is shown with its object.
   };

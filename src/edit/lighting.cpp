@@ -98,8 +98,10 @@ Lighting::Lighting(const SceneData& scene, const Edits& edits)
     return parent->second = hierarchy.add_leaf(store.make_object(store.lights_of_shape(first_light), anchor));
   };
   edits.overlay.lamps().for_each([&](std::uint32_t link, const auto& entry) {
-    hierarchy.add_instance({link, entry->record.id, entry->controls.visibility.bounce, true},
-                           entry->content ? parent_of(*entry->content) : packed_parent(static_cast<std::uint32_t>(entry->shown)), entry->keys);
+    hierarchy.add_instance(
+        {link, entry->record.id, entry->controls.visibility.bounce, true},
+        entry->content ? parent_of(*entry->content) : packed_parent(static_cast<std::uint32_t>(entry->shown)),
+        entry->keys);
   });
 
   edits.shapes.for_each([&](ShapeId, const ShapeChange& shape) {

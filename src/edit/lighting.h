@@ -7,8 +7,8 @@ namespace motu {
 /// With a map that has the size of `sky`, if there is one, but no texels.
 Light full_light(const PlainLight& light, const SkyRecord* sky = nullptr);
 
-/// Gives `edits` a light, or with none removes it, and sets the sky's part of the scene's view to match. Throws `Error`, and
-/// changes nothing, if it is unusable. Returns whether the other lights must be built again.
+/// Gives `edits` a light, or with none removes it, and sets the sky's part of the scene's view to match. Throws
+/// `Error`, and changes nothing, if it is unusable. Returns whether the other lights must be built again.
 bool change_light(SceneData& scene, LightId id, const Light* light, Edits& edits);
 
 /// All lights but the sky. Imported shapes keep their indices, which the block has.

@@ -9,7 +9,7 @@ namespace motu {
 
 /// One instance of the overlay. It is always in the world, however deep what it stands for.
 struct OverlayEntry {
-  ObjectId shown;                          ///< Unless it has `content`.
+  ObjectId shown;  ///< Unless it has `content`.
   const ObjectEntry* object;
   std::shared_ptr<const Content> content;  ///< Holds `object`, unless that was imported or assembled.
   std::vector<Transform> keys;             ///< From the object's stored coordinates to the world's.

@@ -55,9 +55,7 @@ void SceneEdit::set_shape_colors(MaterialId id, const ShapeColors& colors) {
   state_->change_material(id, std::move(change));
 }
 
-LightId SceneEdit::add_light(const Light& light) {
-  return state_->add_light(light);
-}
+LightId SceneEdit::add_light(const Light& light) { return state_->add_light(light); }
 
 void SceneEdit::set_light(LightId id, const Light& light) {
   state_->scene().light(id);

@@ -140,8 +140,7 @@ std::uint32_t SceneLookup::copies_in_world(ObjectId object) const {
 
 std::vector<InstanceGroup> SceneLookup::contents(ObjectId within) const {
   std::vector<InstanceGroup> groups;
-  for (const GroupEntry& group : parent(within).groups())
-    groups.push_back({ObjectId{group.object}, group.count});
+  for (const GroupEntry& group : parent(within).groups()) groups.push_back({ObjectId{group.object}, group.count});
   if (within != ObjectId::world) return groups;
   edits_.added_copies.for_each([&](ObjectId object, std::uint32_t added) {
     auto group = std::ranges::lower_bound(groups, object, {}, &InstanceGroup::object);

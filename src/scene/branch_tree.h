@@ -7,7 +7,8 @@ namespace motu {
 class BranchTree : public Tree {
  public:
   BranchTree(std::vector<const Branch*> branches, bool moves, TreeRole role)
-      : Tree(items_of(branches), moves ? [&](const Item& item) { return branches[item.index]->sweep; } : SweepOf(), role),
+      : Tree(items_of(branches), moves ? [&](const Item& item) { return branches[item.index]->sweep; } : SweepOf(),
+             role),
         branches_(std::move(branches)) {}
 
   /// As `Tree::write`.

@@ -29,7 +29,7 @@ struct ObjectEntry {
   std::uint32_t shapes_line = 0, shape_count = 0;  ///< The object that has its table of shapes, and their number.
   std::uint32_t first_group = 0, group_count = 0;
   std::uint64_t id_stride = 1;
-  double id_count = 1;             ///< Its own and those within it. A double, since it can pass 64 bits.
+  double id_count = 1;  ///< Its own and those within it. A double, since it can pass 64 bits.
   /// If lights are sampled in it: its parent in the `LightHierarchy`, or its place among an assembly's `LitObjects`.
   std::int32_t light_parent = -1;
   // As in `DraftObject`, for the assemblies that show it.

@@ -138,7 +138,7 @@ struct DraftObject : DraftParts {
   bool closed = false, local_frame = false;
   bool is_world = false;    ///< Or what stands for it in an assembly.
   bool is_foreign = false;  ///< It stands for an object that was packed before the assembly, and has no parts.
-  bool pivots = false;  ///< An instance turns or stretches it about its origin, which must stay its anchor.
+  bool pivots = false;      ///< An instance turns or stretches it about its origin, which must stay its anchor.
   bool packed_early = false;
   bool is_centred = false;  ///< It is closed, and will get no anchor.
 

@@ -33,7 +33,8 @@ void stand_in_for(const ObjectEntry& entry, DraftObject& draft) {
 
 }  // namespace
 
-PackingSink::PackingSink(std::shared_ptr<PackedScene> scene, SceneView& view, Diagnostics& diagnostics, const BuilderOptions& options)
+PackingSink::PackingSink(std::shared_ptr<PackedScene> scene, SceneView& view, Diagnostics& diagnostics,
+                         const BuilderOptions& options)
     : scene_(std::move(scene)),
       diagnostics_(diagnostics),
       view_(view),
@@ -132,7 +133,7 @@ void PackingSink::add_shape(ObjectId parent, const Appearance& appearance, const
 }
 
 void PackingSink::add_quadric(ObjectId parent, bool is_disk, double radius, const Transform& parent_from_shape,
-                 const Appearance& appearance) {
+                              const Appearance& appearance) {
   const char* kind = is_disk ? "disk" : "sphere";
   if (!(radius >= 0)) throw Error("the {}'s radius is {}; expected 0 or more", kind, radius);
   Transform transform = parent_from_shape * Transform::scale({radius, radius, radius});
@@ -145,7 +146,7 @@ void PackingSink::add_quadric(ObjectId parent, bool is_disk, double radius, cons
   add_shape(parent, appearance, [&](DraftObject& object, const Shape& shape) {
     if (!is_placeable(transform)) {
       diagnostics_.report(Finding::fallback, {},
-                         fmt::format("a {} that is flat, NaN or beyond 1e12 was left out", kind));
+                          fmt::format("a {} that is flat, NaN or beyond 1e12 was left out", kind));
       return Bounds{};
     }
     object.quadrics.push_back({transform, static_cast<std::uint32_t>(object.geometry.shapes.size()), is_disk});
@@ -167,12 +168,12 @@ void PackingSink::restore_origin(std::uint32_t place, std::vector<std::uint32_t>
 }
 
 void PackingSink::add_mesh(ObjectId parent, const Mesh& mesh, const Transform& parent_from_mesh,
-                            const Appearance& appearance) {
+                           const Appearance& appearance) {
   check_mesh(mesh);
   add_shape(parent, appearance, [&](DraftObject& object, const Shape& shape) {
     if (const std::uint64_t left_out = take_mesh(object, mesh, parent_from_mesh, shape)) {
-      diagnostics_.report(Finding::fallback, {},
-                                 "a triangle with a corner that is NaN or beyond 1e12 was left out", left_out);
+      diagnostics_.report(Finding::fallback, {}, "a triangle with a corner that is NaN or beyond 1e12 was left out",
+                          left_out);
     }
     const bool is_kept = !object.meshes.empty() && object.geometry.shapes[object.meshes.back().shape].id == shape.id;
     return is_kept ? object.meshes.back().bounds : Bounds{};
@@ -180,7 +181,7 @@ void PackingSink::add_mesh(ObjectId parent, const Mesh& mesh, const Transform& p
 }
 
 void PackingSink::add_curves(ObjectId parent, const Curves& curves, const Transform& parent_from_curves,
-                              const Appearance& appearance) {
+                             const Appearance& appearance) {
   check_curves(curves);
   if (appearance.emission) throw Error("curves cannot emit light; expected a mesh, a sphere or a disk");
   add_shape(parent, appearance, [&](DraftObject& object, const Shape& shape) {
@@ -189,23 +190,23 @@ void PackingSink::add_curves(ObjectId parent, const Curves& curves, const Transf
 }
 
 void PackingSink::add_sphere(ObjectId parent, double radius, const Transform& parent_from_sphere,
-                              const Appearance& appearance) {
+                             const Appearance& appearance) {
   add_quadric(parent, false, radius, parent_from_sphere, appearance);
 }
 
 void PackingSink::add_disk(ObjectId parent, double radius, const Transform& parent_from_disk,
-                            const Appearance& appearance) {
+                           const Appearance& appearance) {
   add_quadric(parent, true, radius, parent_from_disk, appearance);
 }
 
 void PackingSink::add_instance(ObjectId parent, ObjectId object, TransformKeys parent_from_object,
-                                const InstanceControls& controls) {
+                               const InstanceControls& controls) {
   const std::uint32_t place = open_place_of(parent), content = place_of(object);
   DraftObject &draft = drafts_[place], &shown = drafts_[content];
   const std::span<const Transform> keys = usable_keys(parent_from_object);
   if (keys.empty()) {
     diagnostics_.report(Finding::fallback, {},
-                               "an instance whose transform is singular, NaN or beyond 1e12 was left out");
+                        "an instance whose transform is singular, NaN or beyond 1e12 was left out");
     return;
   }
 

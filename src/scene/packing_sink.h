@@ -11,6 +11,8 @@ namespace motu {
 /// their materials, textures and lights go.
 class PackingSink : public SceneSink {
  public:
+  ~PackingSink() noexcept override = default;
+
   ObjectId add_object(std::string_view name) final;
   void close_object(ObjectId object) final;
   void keep_object(ObjectId object, double uses) final;
@@ -27,7 +29,8 @@ class PackingSink : public SceneSink {
  protected:
   /// Ids start where the directory of `scene` says. `view` is told what the shapes need. It and
   /// `diagnostics` must outlive this.
-  PackingSink(std::shared_ptr<PackedScene> scene, SceneView& view, Diagnostics& diagnostics, const BuilderOptions& options);
+  PackingSink(std::shared_ptr<PackedScene> scene, SceneView& view, Diagnostics& diagnostics,
+              const BuilderOptions& options);
 
   virtual std::size_t material_count() const = 0;
   virtual std::size_t texture_count() const = 0;
