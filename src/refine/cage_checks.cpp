@@ -16,11 +16,10 @@ void check_sharpness(float sharpness) {
   if (!(sharpness >= 0)) throw Error("a sharpness is {}; expected 0 or more", sharpness);
 }
 
-}  // namespace
-
-void check_creases(const Cage& cage, std::span<const Subdivision::Crease> creases,
-                   std::span<const Subdivision::Crease> as_given) {
-  if (creases.empty()) return;
+/// The ends, lowest first, of the creases that are not edges.
+std::set<std::pair<std::uint32_t, std::uint32_t>> stray_creases(const Cage& cage,
+                                                                std::span<const Subdivision::Crease> creases) {
+  if (creases.empty()) return {};
   std::set<std::pair<std::uint32_t, std::uint32_t>> unmet;
   for (const Subdivision::Crease& crease : creases) unmet.insert(std::minmax(crease.from, crease.to));
   const std::uint32_t* corners = cage.indices.data();
@@ -28,6 +27,24 @@ void check_creases(const Cage& cage, std::span<const Subdivision::Crease> crease
     for (std::uint32_t i = 0; i < size; ++i) unmet.erase(std::minmax(corners[i], corners[(i + 1) % size]));
     corners += size;
   }
+  return unmet;
+}
+
+}  // namespace
+
+std::vector<Subdivision::Crease> creases_on_edges(const Cage& cage, std::span<const Subdivision::Crease> creases) {
+  const auto unmet = stray_creases(cage, creases);
+  std::vector<Subdivision::Crease> kept;
+  for (const Subdivision::Crease& crease : creases) {
+    check_sharpness(crease.sharpness);
+    if (!unmet.contains(std::minmax(crease.from, crease.to))) kept.push_back(crease);
+  }
+  return kept;
+}
+
+void check_creases(const Cage& cage, std::span<const Subdivision::Crease> creases,
+                   std::span<const Subdivision::Crease> as_given) {
+  const auto unmet = stray_creases(cage, creases);
   for (std::size_t i = 0; i < creases.size(); ++i) {
     if (unmet.contains(std::minmax(creases[i].from, creases[i].to)))
       throw Error("a crease joins vertices {} and {}; expected the ends of an edge", as_given[i].from, as_given[i].to);
@@ -41,9 +58,12 @@ void check_cage(const Cage& cage, const Subdivision& subdivision) {
     throw Error("the cage has {} positions; expected the same number for each of its {} keys", cage.positions.size(),
                 cage.keys);
   }
-  for (const std::uint32_t size : cage.face_sizes)
+  for (const std::uint32_t size : cage.face_sizes) {
     if (size < 3 || size > max_cage_valence)
       throw Error("a face has {} corners; expected 3 to {}", size, max_cage_valence);
+    if (size > 3 && subdivision.scheme == Subdivision::Scheme::loop)
+      throw Error("a face has {} corners; expected only triangles under Loop's scheme", size);
+  }
   const std::size_t corners = std::accumulate(cage.face_sizes.begin(), cage.face_sizes.end(), std::size_t{0});
   if (cage.indices.size() != corners)
     throw Error("the cage has {} indices; expected {}, one for each corner", cage.indices.size(), corners);
@@ -55,6 +75,7 @@ void check_cage(const Cage& cage, const Subdivision& subdivision) {
   check_indices(cage.uv_indices.empty() && !cage.uvs.empty() ? cage.indices : cage.uv_indices, cage.uvs.size(),
                 "a uv index");
   check_indices(cage.holes, cage.face_sizes.size(), "a hole's face");
+  check_indices(cage.part, cage.face_sizes.size(), "a face of the part");
   for (const Subdivision::Corner& corner : subdivision.corners) {
     check_indices({&corner.vertex, 1}, vertices, "a sharp corner's vertex");
     check_sharpness(corner.sharpness);

@@ -61,8 +61,11 @@ std::unique_ptr<far::TopologyRefiner> make_topology(const Cage& cage, const Subd
   Options options;
   options.SetVtxBoundaryInterpolation(static_cast<Options::VtxBoundaryInterpolation>(subdivision.boundary));
   options.SetFVarLinearInterpolation(static_cast<Options::FVarLinearInterpolation>(subdivision.linear_uvs));
+  const sdc::SchemeType scheme = subdivision.scheme == Subdivision::Scheme::loop       ? sdc::SCHEME_LOOP
+                                 : subdivision.scheme == Subdivision::Scheme::bilinear ? sdc::SCHEME_BILINEAR
+                                                                                       : sdc::SCHEME_CATMARK;
   std::unique_ptr<far::TopologyRefiner> topology(
-      far::TopologyRefinerFactory<far::TopologyDescriptor>::Create(description, {sdc::SCHEME_CATMARK, options}));
+      far::TopologyRefinerFactory<far::TopologyDescriptor>::Create(description, {scheme, options}));
   if (!topology) throw std::logic_error("OpenSubdiv refused a checked cage");
   return topology;
 }
@@ -100,11 +103,13 @@ class CacheAccess final : public bfr::SurfaceFactoryCache {
   bool added_ = false;
 };
 
-/// Where a cage face's grids are in the result: one for a quad, else one for each corner.
+/// Where a cage face's grids are in the result: one for a quad, else one for each corner. Under Loop's scheme a
+/// triangle has one, of which it uses the half where u + v is at most `side`.
 struct FaceGrids {
   std::uint32_t first_vertex = no_index;  ///< None if the face is not drawn.
-  std::uint32_t first_quad = 0, first_id = 0;
+  std::uint32_t first_triangle = 0, first_id = 0;
   std::uint32_t count = 0, side = 0;  ///< `side` is in quads.
+  bool is_triangle = false;
 
   bool drawn() const { return first_vertex != no_index; }
   std::uint32_t vertex(std::uint32_t grid, std::uint32_t u, std::uint32_t v) const {
@@ -113,6 +118,8 @@ struct FaceGrids {
   /// The vertex `step` quads from a corner towards the next one.
   std::uint32_t on_edge(std::uint32_t corner, std::uint32_t step) const {
     if (count > 1) return step <= side ? vertex(corner, step, 0) : vertex((corner + 1) % count, 0, 2 * side - step);
+    if (is_triangle)
+      return corner == 0 ? vertex(0, step, 0) : corner == 1 ? vertex(0, side - step, step) : vertex(0, 0, side - step);
     const std::uint32_t along[4] = {step, side, side - step, 0};
     return vertex(0, along[corner], along[(corner + 3) % 4]);
   }
@@ -126,6 +133,7 @@ class Tessellator {
         refiner_(make_topology(cage, subdivision)),
         topology_(refiner_->GetLevel(0)),
         side_(1u << subdivision.level),
+        uses_loop_(subdivision.scheme == Subdivision::Scheme::loop),
         faces_(cage.face_sizes.size()) {
     // Patches are exact at their corners, so they are cut as finely as the grid, and as deep as a sharpness reaches.
     options_.SetApproxLevelSmooth(std::min(subdivision.level, options_.GetApproxLevelSharp()));
@@ -137,7 +145,7 @@ class Tessellator {
     for (const Subdivision::Corner& corner : subdivision.corners) resolve(corner.sharpness);
     options_.SetDefaultFVarID(0);
     mesh_.keys = cage.keys;
-    mesh_.face_level = subdivision.level;
+    if (!uses_loop_) mesh_.face_level = subdivision.level;
   }
 
   OwnedMesh run() && {
@@ -152,27 +160,29 @@ class Tessellator {
  private:
   void lay_out() {
     const bfr::RefinerSurfaceFactoryBase factory(*refiner_, options_);
-    std::uint32_t ids = 0, quads = 0;
+    std::uint32_t ids = 0, triangles = 0;
     for (std::size_t f = 0; f < faces_.size(); ++f) {
-      const std::uint32_t size = cage_.face_sizes[f];
-      faces_[f] = {.first_id = ids, .count = size == 4 ? 1 : size, .side = size == 4 ? side_ : side_ / 2};
-      ids += faces_[f].count;
+      const std::uint32_t size = cage_.face_sizes[f], count = size == 4 || uses_loop_ ? 1 : size;
+      faces_[f] = {.first_id = ids, .count = count, .side = count == 1 ? side_ : side_ / 2, .is_triangle = uses_loop_};
+      ids += count;
     }
+    std::vector<bool> in_part(faces_.size(), cage_.part.empty());
+    for (const std::uint32_t f : cage_.part) in_part[f] = true;
     for (const bool subfaces : {false, true}) {
       for (std::size_t f = 0; f < faces_.size(); ++f) {
         FaceGrids& face = faces_[f];
-        if ((face.count > 1) != subfaces || !factory.FaceHasLimitSurface(static_cast<int>(f))) continue;
+        if ((face.count > 1) != subfaces || !in_part[f] || !factory.FaceHasLimitSurface(static_cast<int>(f))) continue;
         face.first_vertex = vertices_;
-        face.first_quad = quads;
+        face.first_triangle = triangles;
         vertices_ += face.count * (face.side + 1) * (face.side + 1);
-        quads += face.count * face.side * face.side;
+        triangles += (uses_loop_ ? 1 : 2) * face.count * face.side * face.side;
       }
     }
     mesh_.positions.resize(std::size_t{vertices_} * cage_.keys);
     mesh_.normals.resize(mesh_.positions.size());
-    mesh_.uvs.resize(cage_.uvs.empty() ? 0 : vertices_);
-    mesh_.indices.resize(std::size_t{quads} * 6);
-    mesh_.face_ids.resize(std::size_t{quads} * 2);
+    mesh_.uvs.resize(cage_.uvs.empty() && !uses_loop_ ? 0 : vertices_);
+    mesh_.indices.resize(std::size_t{triangles} * 3);
+    mesh_.face_ids.resize(triangles);
   }
 
   /// Calls `body(grid, v)` for each row of vertices.
@@ -211,6 +221,7 @@ class Tessellator {
         });
       }
       for_rows(face, [&](std::uint32_t grid, std::uint32_t v) {
+        if (uses_loop_) return write_triangles(face, v);
         if (v < face.side) write_quads(face, grid, v);
       });
     }
@@ -218,7 +229,7 @@ class Tessellator {
 
   void write_points(const FaceGrids& face, std::uint32_t grid, std::uint32_t v, const FaceSurface& shape, int key) {
     const std::size_t first = std::size_t{vertices_} * key + face.vertex(grid, 0, v);
-    const auto just_inside = [&](double step) { return std::lerp(step / face.side, 0.5, 1e-3); };
+    const auto just_inside = [&](double step) { return std::lerp(step / face.side, uses_loop_ ? 1. / 3 : 0.5, 1e-3); };
     shape.for_row(grid, v, face.side, [&](std::uint32_t u, const SurfacePoint& point) {
       const Vec3f normal = point.normal();
       mesh_.positions[first + u] = point.value.as<float>();
@@ -228,12 +239,27 @@ class Tessellator {
   }
 
   void write_quads(const FaceGrids& face, std::uint32_t grid, std::uint32_t v) {
-    const std::size_t first = face.first_quad + (grid * face.side + v) * face.side;
+    const std::size_t first = face.first_triangle / 2 + (grid * face.side + v) * face.side;
     std::fill_n(&mesh_.face_ids[2 * first], 2 * face.side,
                 (face.first_id + grid) | (face.count > 1 ? Mesh::subface : 0));
     for (std::uint32_t u = 0; u < face.side; ++u) {
       const std::uint32_t a = face.vertex(grid, u, v), d = face.vertex(grid, u, v + 1);
       std::ranges::copy(std::array{a, a + 1, d + 1, a, d + 1, d}, &mesh_.indices[6 * (first + u)]);
+    }
+  }
+
+  /// Neighbours come in a row, so that the builder makes quads of them.
+  void write_triangles(const FaceGrids& face, std::uint32_t v) {
+    std::size_t triangle = face.first_triangle + v * (2 * face.side - v);
+    const auto write = [&](const std::array<std::uint32_t, 3>& corners) {
+      std::ranges::copy(corners, &mesh_.indices[3 * triangle]);
+      mesh_.face_ids[triangle++] = face.first_id;
+    };
+    for (std::uint32_t u = 0; u + v <= face.side; ++u) {
+      const std::uint32_t a = face.vertex(0, u, v), d = face.vertex(0, u, v + 1);
+      if (cage_.uvs.empty()) mesh_.uvs[a] = {static_cast<float>(u) / side_, static_cast<float>(v) / side_};
+      if (u + v < face.side) write({a, a + 1, d});
+      if (u + v + 1 < face.side) write({a + 1, d + 1, d});
     }
   }
 
@@ -304,6 +330,7 @@ class Tessellator {
   const far::TopologyLevel& topology_;
   bfr::SurfaceFactory::Options options_;
   std::uint32_t side_, vertices_ = 0;
+  bool uses_loop_;
   std::vector<FaceGrids> faces_;
   OwnedMesh mesh_;
 };

@@ -61,12 +61,15 @@ class FaceSurface {
     return {vector(p), vector(du), vector(dv)};
   }
 
-  /// Calls `visit(column, point)` along one row of a grid of `side` by `side` quads.
+  /// Calls `visit(column, point)` along one row of a grid of `side` by `side` quads, or of the half of one that is a
+  /// triangle.
   template <class Visit>
   void for_row(std::uint32_t grid, std::uint32_t row, std::uint32_t side, const Visit& visit) const {
     const double step = 1. / side, v = row * step;
     if (!is_bicubic_) {
-      for (std::uint32_t column = 0; column <= side; ++column) visit(column, at(grid, column * step, v));
+      const bool is_triangle = surface.GetParameterization().GetType() == OpenSubdiv::Bfr::Parameterization::TRI;
+      const std::uint32_t last = is_triangle ? side - row : side;
+      for (std::uint32_t column = 0; column <= last; ++column) visit(column, at(grid, column * step, v));
       return;
     }
     // Most faces are one polynomial, and a row of it costs far less than the same points one by one.

@@ -39,13 +39,18 @@ MeshSize MeshSize::of(const Mesh& mesh) {
 }
 
 MeshSize MeshSize::subdivided(const Cage& cage, int level) {
-  const auto corners = static_cast<double>(cage.indices.size());
-  const auto quads = static_cast<double>(std::ranges::count(cage.face_sizes, 4u)), subfaces = corners - 4 * quads;
+  double corners = 0, quads = 0;
+  for (std::size_t i = 0; i < (cage.part.empty() ? cage.face_sizes : cage.part).size(); ++i) {
+    const std::uint32_t size = cage.face_sizes[cage.part.empty() ? i : cage.part[i]];
+    corners += size;
+    quads += size == 4;
+  }
+  const double subfaces = corners - 4 * quads;
   const double side = pieces_per_edge(level), primitives = corners * side * side / 4;
   return {.triangles = 2 * primitives,
           .vertices = quads * (side + 1) * (side + 1) + subfaces * (side / 2 + 1) * (side / 2 + 1),
           .primitives = primitives,
-          .scratch = corners * topology_per_corner,
+          .scratch = static_cast<double>(cage.indices.size()) * topology_per_corner,
           .keys = cage.keys,
           .has_uvs = !cage.uvs.empty()};
 }

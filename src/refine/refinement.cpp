@@ -54,6 +54,8 @@ Refinement::Refinement(const Mesh& mesh, const std::optional<Subdivision>& subdi
   if (level_ < 0) throw Error("the subdivision level is {}; expected 0 or more", level_);
   if (subdivision && !is_cage(mesh))
     throw Error("the mesh has a face level; expected a cage that is not yet subdivided");
+  if (subdivision && subdivision->scheme == Subdivision::Scheme::bilinear)
+    throw Error("the mesh is to be subdivided bilinearly; expected its cage too");
   if (displacement_) {
     check_displacement(mesh, *displacement_);
     displacement_->height = textures.use(displacement_->height);
@@ -68,13 +70,23 @@ Refinement::Refinement(const Mesh& mesh, const std::optional<Subdivision>& subdi
   }
 }
 
+Refinement::Refinement(CopiedCage cage, std::optional<Displacement> displacement, const Matrix3<double>& metric,
+                       HeightTextures& textures)
+    : uses_loop_(false), level_(cage.subdivision().level), displacement_(displacement), metric_(metric) {
+  if (displacement_) {
+    check_displacement({.uvs = cage.cage().uvs, .face_level = level_}, *displacement_);
+    displacement_->height = textures.use(displacement_->height);
+  }
+  source_ = std::move(cage);
+}
+
 MeshSize Refinement::size(const Coarsening& coarsening) const {
   const int level = std::min(level_, coarsening.max_level);
   MeshSize size;
   Mesh coarse;
   std::vector<std::uint32_t> fans;
-  if (const auto* recovered = std::get_if<RecoveredCage>(&source_)) {
-    const Cage cage = recovered->cage();
+  if (!std::holds_alternative<OwnedMesh>(source_)) {
+    const Cage cage = copied_cage() ? copied_cage()->cage() : std::get<RecoveredCage>(source_).cage();
     size = MeshSize::subdivided(cage, level);
     if (edge_length() > 0) fans = fans_of(cage);
     coarse = {.positions = cage.positions, .indices = fans, .keys = cage.keys};
@@ -95,6 +107,8 @@ OwnedMesh Refinement::run(PatchCache& patches, const HeightTextures& textures) &
   OwnedMesh mesh;
   if (const auto* recovered = std::get_if<RecoveredCage>(&source_)) {
     mesh = recovered->subdivide(patches);
+  } else if (const CopiedCage* copied = copied_cage()) {
+    mesh = limit_surface(copied->cage(), copied->subdivision(), patches);
   } else {
     auto& source = std::get<OwnedMesh>(source_);
     mesh = uses_loop_ ? loop_subdivide(source.view(), level_) : std::move(source);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <variant>
 
+#include "refine/copied_cage.h"
 #include "refine/height_textures.h"
 #include "refine/memory.h"
 #include "refine/recovered_cage.h"
@@ -24,7 +25,11 @@ class Refinement {
   /// Copies what it needs. Throws `Error` for bad data. Edges are measured under `metric`.
   Refinement(const Mesh& mesh, const std::optional<Subdivision>& subdivision, std::optional<Displacement> displacement,
              const Matrix3<double>& metric, HeightTextures& textures);
+  /// Likewise, of a mesh that came with its cage.
+  Refinement(CopiedCage cage, std::optional<Displacement> displacement, const Matrix3<double>& metric,
+             HeightTextures& textures);
 
+  const CopiedCage* copied_cage() const { return std::get_if<CopiedCage>(&source_); }
   int level() const { return level_; }  ///< 0 if it is not subdivided.
   float edge_length() const { return displacement_ ? displacement_->edge_length : 0; }
 
@@ -34,7 +39,7 @@ class Refinement {
   OwnedMesh run(PatchCache& patches, const HeightTextures& textures) &&;
 
  private:
-  std::variant<OwnedMesh, RecoveredCage> source_;
+  std::variant<OwnedMesh, RecoveredCage, CopiedCage> source_;
   bool uses_loop_;
   int level_;
   std::optional<Displacement> displacement_;

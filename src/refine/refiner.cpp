@@ -84,21 +84,38 @@ struct Refiner::State {
   std::optional<Subdivision> subdivision_of(const Mesh& mesh, const Object* parent, const Appearance& appearance) {
     std::optional<Subdivision> subdivision;
     if (appearance.subdivision) subdivision = *appearance.subdivision;
-    if (!rules.empty() && is_cage(mesh) && parent) {
+    if (subdivision && subdivision->scheme == Subdivision::Scheme::none) return {};
+    const bool has_cage = subdivision && subdivision->cage;
+    if (!rules.empty() && (has_cage || is_cage(mesh)) && parent) {
       const std::string_view name = name_of(appearance.name, appearance.material);
-      if (const std::optional<int> level = rules.level_for(name, parent->name, appearance.emission.has_value())) {
+      if (const std::optional<int> level = rules.level_for(name, parent->name, appearance.emission && !has_cage)) {
         if (!subdivision) subdivision.emplace();
         subdivision->level = *level;
       }
     }
-    if (subdivision && subdivision->level == 0 && subdivision->scheme != Subdivision::Scheme::loop) return {};
+    if (subdivision && subdivision->level == 0 && (has_cage || subdivision->scheme != Subdivision::Scheme::loop))
+      return {};
     return subdivision;
+  }
+
+  /// None if it cannot be subdivided.
+  std::optional<CopiedCage> copy_cage(const Subdivision& subdivision, std::string_view name) {
+    const Location where{std::string(name)};
+    try {
+      CopiedCage cage(subdivision, pending.empty() ? nullptr : pending.back().refinement.copied_cage());
+      if (const std::size_t stray = subdivision.creases.size() - cage.subdivision().creases.size())
+        diagnostics.report(Finding::fallback, where, "a crease that is not along an edge was left out", stray);
+      return cage;
+    } catch (const Error& error) {
+      diagnostics.report(Finding::fallback, where, fmt::format("a mesh is not subdivided, because {}", error.what()));
+      return {};
+    }
   }
 
   double available() const { return memory ? static_cast<double>(*memory) : available_memory(); }
 
   void keep(ObjectId parent, const Mesh& mesh, const std::optional<Subdivision>& subdivision,
-            const Transform& transform, Appearance appearance) {
+            std::optional<CopiedCage> cage, const Transform& transform, Appearance appearance) {
     Object* object = find(parent);
     if (!object) throw Error("there is no object {}", static_cast<std::uint32_t>(parent));
     check_open(*object);
@@ -107,7 +124,8 @@ struct Refiner::State {
     appearance.material_name = {};
     const std::optional<Displacement> displacement = std::exchange(appearance.displacement, {});
     try {
-      Refinement refinement(mesh, subdivision, displacement, transform.linear, textures);
+      Refinement refinement = cage ? Refinement(std::move(*cage), displacement, transform.linear, textures)
+                                   : Refinement(mesh, subdivision, displacement, transform.linear, textures);
       const MeshSize size = refinement.size();
       pending.push_back(
           {std::move(refinement), parent, transform, appearance, std::string(name), std::string(file), size});
@@ -212,10 +230,13 @@ void Refiner::close_object(ObjectId id) {
 
 void Refiner::add_mesh(ObjectId parent, const Mesh& mesh, const Transform& parent_from_mesh,
                        const Appearance& appearance) {
-  const std::optional<Subdivision> subdivision = state_->subdivision_of(mesh, state_->find(parent), appearance);
+  std::optional<Subdivision> subdivision = state_->subdivision_of(mesh, state_->find(parent), appearance);
+  std::optional<CopiedCage> cage;
+  if (subdivision && subdivision->cage) cage = state_->copy_cage(*std::exchange(subdivision, {}), appearance.name);
   Appearance plain = appearance;
   plain.subdivision = nullptr;
-  if (subdivision || appearance.displacement) return state_->keep(parent, mesh, subdivision, parent_from_mesh, plain);
+  if (subdivision || cage || appearance.displacement)
+    return state_->keep(parent, mesh, subdivision, std::move(cage), parent_from_mesh, plain);
   state_->pass_on(parent, {.primitives = static_cast<double>(mesh.indices.size()) / 6},
                   [&] { state_->next.add_mesh(parent, mesh, parent_from_mesh, plain); });
 }

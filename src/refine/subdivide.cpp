@@ -6,8 +6,8 @@
 namespace motu {
 
 OwnedMesh subdivide(const Cage& cage, const Subdivision& subdivision) {
-  if (subdivision.scheme != Subdivision::Scheme::catmull_clark)
-    throw Error("a cage is to be subdivided by Loop's scheme; expected Catmull-Clark, or a mesh given to a Refiner");
+  if (subdivision.scheme == Subdivision::Scheme::none)
+    throw Error("a cage is to be subdivided by no scheme; expected Catmull-Clark, Loop or bilinear");
   check_cage(cage, subdivision);
   const auto bytes = [&](int level) { return MeshSize::subdivided(cage, level).working_bytes(); };
   constexpr double trifle = 16e6;  // Asking the system would take longer than a small cage does.

@@ -17,7 +17,7 @@ endfunction()
 motu_usd_library(motu_usd_translations geometry looks lights camera)
 target_compile_options(motu_usd_translations PUBLIC -Wno-deprecated)
 target_link_libraries(motu_usd_translations PUBLIC motu_headers motu_image motu_math motu_refine motu_texture TBB::tbb
-                                                   cameraUtil hd pxOsd usdGeom usdLux usdRender usdShade usdSkel)
+                                                   cameraUtil geomUtil hd pxOsd usdGeom usdLux usdRender usdShade usdSkel)
 
 motu_usd_library(motu_usd_stages stage shot writer)
 target_link_libraries(motu_usd_stages PUBLIC motu_usd_translations motu_demo motu_import)
