@@ -3,7 +3,6 @@
 #include <tuple>
 
 #include "motu/aim.h"
-#include "progressive/stopwatch.h"
 #include "render/fill_pixels.h"
 
 namespace motu {
@@ -12,11 +11,13 @@ namespace {
 /// A size whose first hits would take more than this has none.
 constexpr std::size_t max_hit_bytes = 400'000'000;
 
-/// Every sampled layer is always recorded, so that showing one or switching the denoiser on loses no sample.
-RenderSettings what_is_sampled(RenderSettings settings) {
-  settings.layers = {Aov::albedo, Aov::normal, Aov::cost};
+/// With every layer recorded, showing one or switching the denoiser on loses no sample.
+RenderSettings what_is_sampled(RenderSettings settings, bool every_layer) {
+  const bool has_details = every_layer || needs_details(traced_settings(settings));
+  settings.layers = has_details ? std::set{Aov::albedo, Aov::normal, Aov::cost} : std::set<Aov>{};
   settings.show.reset();
-  settings.for_denoising = settings.despite_damage = false;
+  settings.for_denoising = false;
+  settings.despite_damage = true;
   settings.samples_per_pixel = 1;
   settings.time_limit = RenderSettings{}.time_limit;
   return settings;
@@ -29,7 +30,7 @@ auto what_aims_camera_rays(const RenderSettings& s) {
 }  // namespace
 
 Accumulator::Kept Accumulator::turn_to(const Scene& scene, const RenderSettings& settings) {
-  RenderSettings sampled = what_is_sampled(settings);
+  RenderSettings sampled = what_is_sampled(settings, options_.records_every_layer);
   const Kept kept{scene_ && scene_->sight_version() == scene.sight_version() &&
                       what_aims_camera_rays(settings_) == what_aims_camera_rays(sampled),
                   scene_ && scene_->version() == scene.version() && settings_ == sampled};
@@ -47,13 +48,12 @@ Accumulator::Kept Accumulator::turn_to(const Scene& scene, const RenderSettings&
 }
 
 void Accumulator::drop_samples() {
-  pass_.reset();
-  divisor_ = 0;
+  pass_divisor_ = divisor_ = 0;
   seconds_ = 0;
 }
 
 bool Accumulator::share_threads(bool shares) {
-  threads_ = shares && crew_ ? crew_->size() / 2 : SIZE_MAX;
+  threads_ = shares && crew_ && !options_.farm ? crew_->size() / 2 : SIZE_MAX;
   return threads_ > 0;
 }
 
@@ -90,39 +90,70 @@ bool Accumulator::has_hits(int divisor) const {
 
 FirstHits* Accumulator::hits_at(int divisor) {
   const GeometryView& geometry = scene_->data().view.geometry;
-  if (!caches_hits_ || pixel_count(film_.window()) * FirstHits::bytes_per_pixel(geometry) > max_hit_bytes)
+  if (!options_.first_hit_cache || !needs_details(settings_) ||
+      pixel_count(film_.window()) * FirstHits::bytes_per_pixel(geometry) > max_hit_bytes)
     return nullptr;
   Sightlines& sightlines = sightlines_[divisor];
   if (!std::exchange(sightlines.has_hits, true)) sightlines.hits.reset(film_.window(), geometry);
   return &sightlines.hits;
 }
 
-double Accumulator::add_sample(int divisor, const Control& control) {
-  if (pass_ && pass_divisor_ == divisor) {
-    pass_->resume();
+void Accumulator::begin_pass(int divisor, int goal, int ahead) {
+  const int first = divisor == 1 ? samples() : 0;
+  if (first > 0) goal = std::max(goal, ahead_);
+  pass_divisor_ = divisor;
+  pass_stats_ = {.samples_per_pixel = goal};
+  if (options_.farm) {
+    if (first == 0 || ahead_ == first) farm_watch_ = {};
+    if (first == 0) farmed_ = options_.farm->begin(*scene_, settings_at(divisor), nullptr);
+    ahead_ = std::max(ahead, goal);
   } else {
-    const int sample = divisor == 1 ? samples() : 0;
-    if (sample == 0) film_.reset(settings_at(divisor));
-    pass_.emplace(film_, Pass::Plan{sample, 1, sample == 0, sample == 0 ? hits_at(divisor) : nullptr});
-    pass_divisor_ = divisor;
-    pass_stats_ = {.samples_per_pixel = sample + 1};
+    if (first == 0) film_.reset(settings_at(divisor));
+    pass_.emplace(film_, Pass::Plan{first, goal - first, first == 0, goal == 1 ? hits_at(divisor) : nullptr});
   }
-  run(*pass_, divisor, control, pass_stats_);
-  if (pass_->share() < 1) return pass_->share();
+}
 
-  pass_.reset();
-  divisor_ = divisor;
+double Accumulator::run_on_farm(const Control& control) {
+  double share = 0;
+  const auto keep_going = [&](double done) { return control.allows(share = done); };
+  const bool is_done = farmed_->sample(pass_stats_.samples_per_pixel, ahead_, {keep_going, control.stop});
+  farmed_->take_work(pass_stats_);
+  pass_stats_.seconds += std::exchange(farm_watch_, {}).seconds();
+  return is_done ? 1 : std::min(share, 0.999);
+}
+
+double Accumulator::run_pass(int divisor, const Control& control, int goal, int ahead) {
+  if (pass_divisor_ != divisor) {
+    begin_pass(divisor, goal, ahead);
+  } else if (options_.farm) {
+    farm_watch_ = {};
+  } else {
+    pass_->resume();
+  }
+  if (options_.farm) {
+    if (const double share = run_on_farm(control); share < 1) return share;
+  } else {
+    run(*pass_, divisor, control, pass_stats_);
+    if (pass_->share() < 1) return pass_->share();
+    pass_stats_.dropped_samples = film_.dropped_samples();
+  }
+  divisor_ = std::exchange(pass_divisor_, 0);
   stats_ = pass_stats_;
-  stats_.dropped_samples = film_.dropped_samples();
   if (divisor == 1) seconds_ += stats_.seconds;
   return 1;
 }
 
-Picture Accumulator::develop(const std::set<Aov>& layers, const std::stop_token& stop) const {
+Finished Accumulator::finish(Finishing finishing, const std::stop_token& stop) const {
+  if (!needs_details(settings_)) finishing.layers.clear();
+  if (farmed_) {
+    std::optional<Finished> finished = farmed_->finish(finishing, {.stop = stop});
+    if (!finished) throw Stopped{};
+    return std::move(*finished);
+  }
   const RenderSettings settings = settings_at(divisor_);
-  Picture picture{settings.width, settings.height, film_.window()};
-  film_.develop(layers, picture, stop);
-  return picture;
+  Finished finished{{settings.width, settings.height, film_.window()}};
+  film_.develop(finishing.layers, finished.picture, stop);
+  return finished;
 }
 
 const Accumulator::Probed* Accumulator::probe(int divisor, const Control& control) {

@@ -56,10 +56,17 @@ void BackgroundDenoiser::run(const std::stop_token& quit) {
     is_wanted_ = true;
     lock.unlock();
 
+    const RenderProgress goes_on = [&](double) { return is_wanted_.load(); };
     try {
-      if (!denoiser) denoiser.emplace((usable_cores() + 1) / 2);
-      frame.picture.noisy = frame.picture.rgba;
-      denoiser->denoise_frame(frame.picture, [&](double) { return is_wanted_.load(); });
+      if (!frame.farmed) {
+        if (!denoiser) denoiser.emplace((usable_cores() + 1) / 2);
+        frame.finished.picture.noisy = frame.finished.picture.rgba;
+        denoiser->denoise_frame(frame.finished.picture, goes_on);
+      } else if (std::optional<Finished> finished = frame.farmed->finish(frame.finishing, {goes_on})) {
+        frame.finished = std::move(*finished);
+      } else {
+        is_wanted_ = false;
+      }
     } catch (const std::exception& failure) {
       frame.failure = failure.what();
       denoiser.reset();

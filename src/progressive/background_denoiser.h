@@ -3,16 +3,19 @@
 #include <mutex>
 #include <thread>
 
-#include "motu/render.h"
+#include "render/sample_buffer.h"
 
 namespace motu {
 
-/// Denoises one frame at a time on a thread of its own, with half of the cores. It loads nothing until it is used.
+/// Denoises one frame at a time on a thread of its own, with half of the cores, or waits for a farm to do that.
+/// It loads nothing until it is used.
 class BackgroundDenoiser {
  public:
   struct Frame {
-    Picture picture;  ///< With albedo and normals.
+    Finished finished;  ///< With albedo and normals; or empty, until `farmed` has done the `finishing`.
     RenderStats stats;
+    std::shared_ptr<FarmBuffer> farmed;
+    Finishing finishing;
     std::optional<std::string> failure;
   };
 

@@ -82,7 +82,6 @@ ProgressiveFrame Presenter::present(const View& view, Picture& traced, const Ren
   const RenderSettings& settings = view.settings;
   if (traced.window != PixelBox{0, 0, traced.width, traced.height}) traced = over_backdrop(traced, backdrop_, stop);
   ProgressiveFrame frame{.is_coarse = traced.width != settings.width || traced.height != settings.height,
-                         .is_denoised = !traced.noisy.empty(),
                          .reused_hits = stats.reused_hits > 0,
                          .stats = stats,
                          .warnings = view.scene.data().textures->failures()};

@@ -12,8 +12,8 @@ class Presenter {
   /// A coarse picture of the whole frame, with every layer that a region's will have.
   void set_backdrop(Picture backdrop) { backdrop_ = std::move(backdrop); }
 
-  /// Leaves `tag`, `is_final` and `cancel_seconds` to the caller. It uses `traced` up; but if it throws `Stopped`, it
-  /// can be given the same again.
+  /// Leaves `tag`, `is_denoised`, `is_final` and `cancel_seconds` to the caller. It uses `traced` up; but if it throws
+  /// `Stopped`, it can be given the same again.
   ProgressiveFrame present(const View& view, Picture& traced, const RenderStats& stats, const std::stop_token& stop);
 
  private:

@@ -30,6 +30,11 @@ class Refinement {
   bool denoises() const;
   bool has_all_samples() const;
   bool is_denoising_due() const;
+  bool needs_probes() const { return view_->highlight || view_->wants_picks; }
+  /// What the pass that starts from that many samples brings them to.
+  int goal_after(int samples) const;
+  /// What to make of the samples as they are now.
+  Finishing finishing() const;
   /// Of the finest picture so far.
   int divisor() const;
 
@@ -40,7 +45,10 @@ class Refinement {
   void present_film(const std::stop_token& stop);
   void present_probes(int divisor, const std::stop_token& stop);
   void present_denoised(const std::stop_token& stop);
-  void make_mask(const std::stop_token& stop);
+  ProgressiveFrame frame_of(Finished& finished, const Finishing& finishing, const RenderStats& stats,
+                            const std::stop_token& stop);
+  /// The highlight's mask and the picks; at the next finer size, unless it is given a divisor.
+  void make_mask(const std::stop_token& stop, std::optional<int> at = {});
   void publish(ProgressiveFrame frame);
   void report_failure(const std::string& message);
 
@@ -58,7 +66,7 @@ class Refinement {
     std::shared_ptr<const ProgressiveFrame> frame;  ///< The last.
     int probes_divisor = 0;                         ///< Of that, if it shows probes.
     bool film_is_new = false;                       ///< It has a sample that `present_film` has not seen.
-    bool denoises_at_once = false;
+    bool presents_at_once = false, denoises_at_once = false;
     int delivered_samples = 0;  ///< When the film was last published, or if it is denoised, submitted.
     std::optional<BackgroundDenoiser::Frame> denoised;
   };

@@ -20,7 +20,7 @@ class SampleBuffer {
   /// That any pixel has, or is getting.
   virtual int most_samples() const = 0;
 
-  // These two have at least the samples of the last `sample` that was not cancelled.
+  // These two have all the samples so far. After a `sample` that was cancelled, a farm gives what it can at once.
   virtual FilmSums sums() = 0;
   /// Gives `picture` its colours, and those of `layers` that are sampled.
   virtual void develop(const std::set<Aov>& layers, Picture& picture) = 0;
@@ -45,7 +45,7 @@ struct Finished {
   std::string jpeg;
 };
 
-/// Any thread may call it. Its calls throw what has failed on any machine.
+/// Other threads may call `finish` while one uses the rest. Its calls throw what has failed on any machine.
 class FarmBuffer : public SampleBuffer {
  public:
   /// None if it is cancelled, or the farm has begun another picture.

@@ -77,9 +77,10 @@ std::uint64_t FrameStream::begin_view(Caption caption) {
   return view_;
 }
 
-void FrameStream::set_look(ViewTransform look) {
+void FrameStream::set_look(ViewTransform look, ScreenLook names) {
   const std::lock_guard lock(mutex_);
   look_ = std::move(look);
+  look_names_ = std::move(names);
   ++view_;
   ++serial_;
   changed_.notify_all();
@@ -115,7 +116,9 @@ std::uint64_t FrameStream::frame_view() const {
 
 std::optional<FrameStream::Still> FrameStream::wait_for_still(std::chrono::seconds patience) {
   std::unique_lock lock(mutex_);
-  const auto is_ready = [&] { return frame_ && frame_view() == view_ && (!frame_->is_coarse || frame_->is_final); };
+  const auto is_ready = [&] {
+    return frame_ && !frame_->jpeg && frame_view() == view_ && (!frame_->is_coarse || frame_->is_final);
+  };
   changed_.wait_for(lock, patience, [&] { return is_closed_ || is_ready(); });
   return is_ready() ? std::optional(Still{frame_, look_}) : std::nullopt;
 }
@@ -123,7 +126,8 @@ std::optional<FrameStream::Still> FrameStream::wait_for_still(std::chrono::secon
 std::optional<FrameStream::Job> FrameStream::wait_for_job(bool large) {
   std::unique_lock lock(mutex_);
   while (!is_closed_) {
-    if (!frame_ || taken_serial_ == serial_ || is_large(*frame_->picture) != large) {
+    if (!frame_ || taken_serial_ == serial_ || is_large(*frame_->picture) != large ||
+        (frame_->jpeg && frame_->look != look_names_)) {
       changed_.wait(lock);
       continue;
     }
@@ -156,6 +160,7 @@ bool FrameStream::is_wanted(const Job& job) const {
 }
 
 void FrameStream::encode(Job job, bool is_large) {
+  if (job.frame->jpeg) return send(job, "jpeg", *job.frame->jpeg);
   // OpenColorIO's ACES views take a microsecond a pixel, which would be too long a wait for a view's first frame.
   if (is_large && job.is_first && job.look.display && !job.frame->picture->is_diagram) {
     Job preview = job;

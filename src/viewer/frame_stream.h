@@ -32,8 +32,8 @@ class FrameStream {
 
   /// Starts a view that needs new samples, and returns its tag.
   std::uint64_t begin_view(Caption caption);
-  /// Starts one that shows the same samples otherwise.
-  void set_look(ViewTransform look);
+  /// Starts one that shows the same samples otherwise. `names` are those of `look`.
+  void set_look(ViewTransform look, ScreenLook names);
   std::uint64_t view() const { return view_; }
 
   // From the renderer, on one thread.
@@ -41,7 +41,8 @@ class FrameStream {
   void submit(const HighlightMask& mask);
   void submit(std::uint64_t tag, const RenderStats& sample);
 
-  /// The next frame of the present view that has the full size, or that there is already. None after `patience`.
+  /// The next frame of the present view that has its pixels at the full size, or that there is already. None after
+  /// `patience`.
   std::optional<Still> wait_for_still(std::chrono::seconds patience);
   /// Ends that wait, and all sending.
   void close();
@@ -69,6 +70,7 @@ class FrameStream {
   std::deque<std::pair<std::uint64_t, std::shared_ptr<const Caption>>> captions_;  ///< By tag, from `frame_`'s on.
   std::shared_ptr<const ProgressiveFrame> frame_;
   ViewTransform look_;
+  ScreenLook look_names_;
   std::atomic<std::uint64_t> view_ = 0;
   /// Each new frame or look is the next in a series.
   std::atomic<std::uint64_t> serial_ = 0, sent_serial_ = 0;

@@ -8,6 +8,9 @@
 namespace motu::viewer {
 namespace {
 
+/// No more frames than this are sent while a picture converges.
+constexpr double pass_seconds = 0.08;
+
 bool are_same(const Diagnostics& a, const Diagnostics& b) {
   return std::ranges::equal(a.entries(), b.entries(), {}, &Diagnostics::Entry::message, &Diagnostics::Entry::message);
 }
@@ -32,13 +35,15 @@ Session::Session(const ViewerOptions& options, EditFile file, Audience& audience
                 audience_.publish({{"warnings", describe_warnings()}});
               }),
       renderer_(
-          {.first_hit_cache = options.first_hit_cache,
+          {.longest_pass_seconds = pass_seconds,
+           .first_hit_cache = options.first_hit_cache,
+           .farm = options.farm,
            .on_frame = [this](std::shared_ptr<const ProgressiveFrame> frame) { frames_.submit(std::move(frame)); },
            .on_mask = [this](const std::shared_ptr<const HighlightMask>& mask) { frames_.submit(*mask); },
            .on_sample = [this](std::uint64_t tag, const RenderStats& stats) { frames_.submit(tag, stats); }}) {
   renderer_.set_paused(true);
   if (options.ocio) display_ = ocio_view(*options.ocio, own_findings_);
-  frames_.set_look({options.exposure_stops, display_});
+  set_look(options.exposure_stops, options.ocio);
 }
 
 void Session::install(const LoadedScene& loaded) {
@@ -132,16 +137,20 @@ void Session::set(const Json& request) {
   ViewSettings settings = before;
   settings.change(request);
   DisplayEncoder display = settings.transform ? display_ : nullptr;
-  if (const auto& names = settings.transform; names && names != before.transform) {
-    display =
-        ocio_view({names->display, names->view, options_.ocio.value_or(OcioNames()).working_space}, own_findings_);
+  std::optional<OcioNames> transform;
+  if (const auto& names = settings.transform)
+    transform = {names->display, names->view, options_.ocio.value_or(OcioNames()).working_space};
+  if (transform && settings.transform != before.transform) {
+    display = ocio_view(*transform, own_findings_);
     audience_.publish({{"warnings", describe_warnings()}});
   }
   viewpoint_->change_settings(settings);
   display_ = std::move(display);
   if (settings.sampling != before.sampling) show(true);
-  if (settings.exposure != before.exposure || settings.transform != before.transform)
-    frames_.set_look({settings.exposure, display_});
+  if (settings.exposure != before.exposure || settings.transform != before.transform) {
+    set_look(settings.exposure, transform);
+    if (options_.farm) show(false);
+  }
   audience_.publish({{"settings", settings.describe()}, {"camera", viewpoint_->describe_camera()}});
 }
 
@@ -186,13 +195,19 @@ Json Session::describe_selection() {
   return description;
 }
 
+void Session::set_look(float exposure_stops, const std::optional<OcioNames>& transform) {
+  look_ = {exposure_stops, transform};
+  frames_.set_look({exposure_stops, display_}, look_);
+}
+
 void Session::show(bool is_new) {
   const Scene& scene = edits_->scene();
   const RenderSettings& settings = viewpoint_->render_settings();
   if (is_new)
     tag_ = frames_.begin_view(
         {viewpoint_->describe_camera(), {settings.width, settings.height}, scene.summary().bytes.packed()});
-  renderer_.show({scene, settings, selected_ ? edits_->highlight(selected_->target) : std::nullopt, tag_});
+  renderer_.show({scene, settings, selected_ ? edits_->highlight(selected_->target) : std::nullopt, tag_,
+                  downloads_ == 0 ? std::optional(look_) : std::nullopt});
 }
 
 Json Session::command() const {
@@ -262,10 +277,16 @@ void Session::count_watchers(int change) {
 }
 
 std::string Session::picture(const std::string& name) {
-  if (const std::lock_guard lock(mutex_); !viewpoint_) throw Error("there is no scene yet");
-  count_watchers(+1);
+  const auto count_downloads = [&](int change) {
+    const std::lock_guard lock(mutex_);
+    if (!viewpoint_) throw Error("there is no scene yet");
+    downloads_ += change;
+    if (options_.farm) show(false);
+    count_watchers(change);
+  };
+  count_downloads(+1);
   const std::optional<FrameStream::Still> still = frames_.wait_for_still(std::chrono::minutes(1));
-  count_watchers(-1);
+  count_downloads(-1);
   if (!still) throw Error("this view has no picture of the full size yet");
   return encode_picture(name, *still->frame->picture, still->look);
 }

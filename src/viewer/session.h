@@ -49,6 +49,7 @@ class Session {
   Json describe_selection();
   Json describe_scene() const;
   Json describe_warnings() const;
+  void set_look(float exposure_stops, const std::optional<OcioNames>& transform);
   /// Hands the renderer the view. Only a new one gets a new number.
   void show(bool is_new);
 
@@ -61,6 +62,8 @@ class Session {
   std::optional<Viewpoint> viewpoint_;
   std::optional<Selected> selected_;
   DisplayEncoder display_;
+  ScreenLook look_;
+  int downloads_ = 0;  ///< While there is one, frames must come with their pixels.
   std::uint64_t tag_ = 0, generation_ = 0;
   CacheUse cache_ = CacheUse::off;
   Diagnostics load_findings_, own_findings_, edit_findings_;
