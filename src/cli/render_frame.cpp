@@ -25,8 +25,11 @@ RenderProgress metered(const std::string& activity) {
 
 void report_render(const RenderResult& result, Diagnostics& diagnostics) {
   const RenderStats& stats = result.stats;
-  say(fmt::format("{} {} a pixel in {} ({:.1f} M rays/s, {})", result.cancelled ? "interrupted at" : "rendered",
-                  counted(stats.samples_per_pixel, "sample"), duration_text(stats.seconds),
+  const std::string resumed = stats.resumed_samples > 0
+                                  ? fmt::format(", {} of them new,", stats.samples_per_pixel - stats.resumed_samples)
+                                  : "";
+  say(fmt::format("{} {} a pixel{} in {} ({:.1f} M rays/s, {})", result.cancelled ? "interrupted at" : "rendered",
+                  counted(stats.samples_per_pixel, "sample"), resumed, duration_text(stats.seconds),
                   static_cast<double>(stats.rays) / 1e6 / stats.seconds, name_of(stats.target)));
   if (const auto& range = result.shown_range)
     say(fmt::format("the colours span {:g} to {:g}", range->low, range->high));

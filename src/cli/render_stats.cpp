@@ -16,6 +16,7 @@ Json stats_of(const RenderJob& job, const SceneSummary& summary, const RenderRes
           {"render_seconds", stats.seconds},
           {"denoise_seconds", job.denoise_seconds},
           {"samples_per_pixel", stats.samples_per_pixel},
+          {"resumed_samples", stats.resumed_samples},
           {"rays", stats.rays},
           {"peak_bytes", peak_resident_bytes()},
           {"scene_bytes", summary.bytes.packed()},
