@@ -27,6 +27,9 @@ struct NewShape : PlacedGeometry {
   Appearance appearance;
 };
 
+/// Whether an instance with these keys is kept. Otherwise a sink leaves it out or throws, and an edit throws.
+bool can_place(TransformKeys keys);
+
 /// Changes that reach the picture together. Use from one thread at a time.
 ///
 /// A commit makes a new version of the scene, which shares with the old one all that has not changed; the packed block

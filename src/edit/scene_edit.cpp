@@ -22,6 +22,10 @@ std::vector<Transform> checked_keys(TransformKeys keys) {
 
 }  // namespace
 
+bool can_place(TransformKeys keys) {
+  return !keys.empty() && keys.size() <= max_keys && mirror_alike(keys) && !usable_keys(keys).empty();
+}
+
 struct SceneEdit::State : EditState {
   using EditState::EditState;
 };

@@ -1,5 +1,8 @@
 // USD's times as motu's motion keys. Nothing here knows a prim, so the Hydra delegate uses it too.
 #pragma once
+#include <pxr/base/gf/vec3d.h>
+#include <pxr/base/gf/vec3f.h>
+#include <pxr/base/vt/array.h>
 #include <pxr/base/vt/types.h>
 
 #include <span>

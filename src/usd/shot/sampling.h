@@ -15,6 +15,9 @@ namespace motu::usd {
 /// The stage's `startTimeCode` if it has one, else 0.
 double default_frame(const pxr::UsdStage& stage);
 
+/// Whether the prim's own transform differs between any two times.
+bool transform_varies(const pxr::UsdPrim& prim);
+
 /// The transforms from an object down to a prim in it, which a walk hands down. Copies are cheap.
 class Placing {
  public:
@@ -32,6 +35,8 @@ class Placing {
   /// Parent from prim over the moment: one key if it stands still, else enough to follow its arcs. `prim` gives the
   /// blur scale.
   std::vector<Transform> keys(const Moment& moment, const pxr::UsdPrim& prim) const;
+  /// Of its samples while the shutter is open, in no order.
+  std::vector<double> times_within(const Moment& moment) const;
 
  private:
   struct Link;
@@ -51,7 +56,7 @@ struct PointKeys {
 };
 
 /// From velocities and accelerations where they fit the points, else from time samples. Points whose topology changes
-/// within the shutter and that have no velocities get one key, and a note.
+/// within the shutter and that have no velocities get one key, and are reported.
 PointKeys sample_points(const pxr::UsdGeomPointBased& shape, const Moment& moment, Diagnostics& diagnostics);
 
 }  // namespace motu::usd
