@@ -1,5 +1,6 @@
 // The value of any texture.
 #pragma once
+#include "texture/arithmetic.h"
 #include "texture/image_lookup.h"
 #include "texture/ptex/lookup.h"
 
@@ -71,18 +72,6 @@ MOTU_FN Float checker_parity(const Vec2& st) {
   point.footprint = place.texels;
   return select(found, evaluate_leaf(table, read_textures(table, tile, found), point, exact, found),
                 broadcast(step.value));
-}
-
-/// One channel of a `MathTexture`.
-[[gnu::noinline]] MOTU_FN Float calculate(TextureStep::Op op, Float a, Float b) {
-  using Op = TextureStep::Op;
-  if (op == Op::sum) return a + b;
-  if (op == Op::quotient) return select(b == 0.f, 0.f, a / b);
-  if (op == Op::minimum) return min(a, b);
-  if (op == Op::maximum) return max(a, b);
-  if (op == Op::threshold) return select(a >= b, Float(1.f), Float(0.f));
-  const Mask positive = a > 0.f;
-  return select(positive, exp(clamp(b * log(select(positive, clamp(a, 1e-30f, 1e30f), 1.f)), -80.f, 80.f)), a);
 }
 
 /// Runs one graph's steps in all active lanes.

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "motu/error.h"
+#include "texture/arithmetic.h"
 #include "texture/image_loader.h"
 #include "texture/ptex/loader.h"
 
@@ -96,11 +97,11 @@ std::uint32_t flags_of(const ImageTexture& texture, const TexelLayout& layout, c
   const bool exact = (texture.invert && may_exceed_one) || texture.layout == Layout::face_corners;
   return flag(u == Wrap::repeat, TextureRecord::repeat) | flag(u == Wrap::black, TextureRecord::black_border) |
          flag(v == Wrap::repeat, TextureRecord::repeat_v) | flag(v == Wrap::black, TextureRecord::black_border_v) |
-         flag(texture.nearest || texture.layout == Layout::faces, TextureRecord::nearest) | flag(texture.invert, TextureRecord::invert) |
+         flag(texture.nearest || texture.layout == Layout::faces, TextureRecord::nearest) |
+         flag(texture.invert, TextureRecord::invert) |
          flag(layout.channels == 3 && texture.channel == Channel::average, TextureRecord::average) |
          flag(layout.channels == 3 && texture.channel == Channel::luminance, TextureRecord::luminance) |
-         flag(exact, TextureRecord::exact) |
-         (shape.levels() - 1) << TextureRecord::last_level_shift |
+         flag(exact, TextureRecord::exact) | (shape.levels() - 1) << TextureRecord::last_level_shift |
          shape.log_tile_size << TextureRecord::log_tile_size_shift;
 }
 
@@ -326,8 +327,8 @@ void TextureStore::append(const MatrixTexture& texture) {
 }
 
 void TextureStore::append(const MathTexture& texture) {
-  constexpr std::array ops{Op::sum, Op::quotient, Op::power, Op::minimum, Op::maximum, Op::threshold};
-  const Op op = ops.at(static_cast<std::size_t>(texture.operation));
+  static_assert(step_of(MathTexture::Operation::threshold) == Op::threshold);
+  const Op op = step_of(texture.operation);
   Program operands = joined(joined({}, texture.a, false), texture.b, false);
   for (TextureStep& step : operands.steps) step.exact |= op != Op::sum;
   append_graph(operands, {{op}});
@@ -377,7 +378,8 @@ TextureStore::Program TextureStore::joined(Program program, const ColorInput& in
   return program;
 }
 
-void TextureStore::append_graph(const Program& operands, std::initializer_list<TextureStep> last, const UvMapping& mapping) {
+void TextureStore::append_graph(const Program& operands, std::initializer_list<TextureStep> last,
+                                const UvMapping& mapping) {
   const int nesting = operands.nesting + 1, step_count = count_of(operands.steps) + static_cast<int>(last.size());
   if (nesting > TextureStep::max_nesting)
     throw Error("textures nest {} deep; expected at most {}", nesting, TextureStep::max_nesting);
@@ -421,8 +423,9 @@ void TextureStore::set_memory_limit(std::uint64_t limit) const {
 std::unique_lock<std::mutex> TextureStore::keep_memory_limit() const { return std::unique_lock(files_->mutex); }
 
 TextureTable TextureStore::table() const {
-  return {records_.data(), count_of(records_),        steps_.data(),      level_starts_.data(),
-          decode_.data(),  files_->cache.pool.view(), &TileLoader::serve, static_cast<const void*>(loaders_.data()), placements_.data(), udim_tiles_.data()};
+  return {records_.data(),    count_of(records_),        steps_.data(),      level_starts_.data(),
+          decode_.data(),     files_->cache.pool.view(), &TileLoader::serve, static_cast<const void*>(loaders_.data()),
+          placements_.data(), udim_tiles_.data()};
 }
 
 bool TextureStore::failed() const { return files_->cache.failed(); }
@@ -450,8 +453,7 @@ TextureStatistics TextureStore::statistics() const {
 
 std::size_t TextureStore::bytes() const {
   return bytes_of_items(records_) + bytes_of_items(steps_) + bytes_of_items(level_starts_) + bytes_of_items(decode_) +
- bytes_of_items(placements_) + bytes_of_items(udim_tiles_) +
-         roots_ * sizeof(std::uint32_t);
+         bytes_of_items(placements_) + bytes_of_items(udim_tiles_) + roots_ * sizeof(std::uint32_t);
 }
 
 }  // namespace motu
