@@ -42,7 +42,7 @@ bool has_negative_lobes(const Filter& filter);
 RenderSettings traced_settings(RenderSettings settings);
 
 /// The picture of the sums' window, with those of the settings' layers that are sampled, if there are `details`.
-/// It reads only the settings' size, layers and film scale, and has no metadata.
+/// It reads only the settings' size, layers and brightness, and has no metadata.
 Picture develop(const FilmSums& sums, const RenderSettings& settings);
 
 }  // namespace motu

@@ -33,7 +33,7 @@ int FilmSums::most_samples() const { return std::ranges::max(counts_of(*this)); 
 Picture develop(const FilmSums& sums, const RenderSettings& settings) {
   const bool has_details = !sums.details[0].empty();
   Film film;
-  film.reset({0, settings.film_scale, !sums.light[1].empty(), has_details}, sums.window);
+  film.reset({0, settings.brightness(), !sums.light[1].empty(), has_details}, sums.window);
   film.write(sums);
   Picture picture{settings.width, settings.height, sums.window};
   film.develop(has_details ? settings.layers : std::set<Aov>{}, picture);

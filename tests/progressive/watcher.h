@@ -20,16 +20,9 @@ class Watcher {
   /// `on_frame` runs on the renderer's thread, which it holds at a known point.
   explicit Watcher(double frame_seconds = always_coarse, bool first_hit_cache = true,
                    std::function<void(const ProgressiveFrame&)> on_frame = {})
-      : on_frame_(std::move(on_frame)),
-        renderer({.frame_seconds = frame_seconds,
-                  .first_hit_cache = first_hit_cache,
-                  .on_frame =
-                      [this](const auto& frame) {
-                        if (on_frame_) on_frame_(*frame);
-                        keep(frames_, frame);
-                      },
-                  .on_mask = [this](const auto& mask) { keep(masks_, mask); },
-                  .on_sample = [this](std::uint64_t, const RenderStats& stats) { keep(samples_, stats); }}) {}
+      : Watcher({.frame_seconds = frame_seconds, .first_hit_cache = first_hit_cache}, std::move(on_frame)) {}
+  explicit Watcher(ProgressiveRenderer::Options options, std::function<void(const ProgressiveFrame&)> on_frame = {})
+      : on_frame_(std::move(on_frame)), renderer(with_callbacks(std::move(options))) {}
 
   /// Takes the frames up to the first one that `is_last`.
   template <class IsLast>
@@ -59,6 +52,16 @@ class Watcher {
   }
 
  private:
+  ProgressiveRenderer::Options with_callbacks(ProgressiveRenderer::Options options) {
+    options.on_frame = [this](const auto& frame) {
+      if (on_frame_) on_frame_(*frame);
+      keep(frames_, frame);
+    };
+    options.on_mask = [this](const auto& mask) { keep(masks_, mask); };
+    options.on_sample = [this](std::uint64_t, const RenderStats& stats) { keep(samples_, stats); };
+    return options;
+  }
+
   template <class Item>
   void keep(std::vector<Item>& items, const Item& item) {
     const std::lock_guard lock(mutex_);
