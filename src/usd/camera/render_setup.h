@@ -6,6 +6,7 @@
 
 #include "motu/diagnostics.h"
 #include "motu/settings.h"
+#include "usd/shot/moment.h"
 #include "usd/values.h"
 
 namespace motu::usd {
@@ -14,10 +15,7 @@ namespace motu::usd {
 /// `renderSettingsPrimPath` names, or else the first.
 class RenderSetup {
  public:
-  /// In time codes from the frame.
-  struct Shutter {
-    double open = 0, close = 0;
-  };
+  using Shutter = usd::Shutter;
   /// The keys of a camera's world transform, over scene time.
   using KeysOf = std::function<std::vector<Transform>(const UsdPrim&)>;
 
@@ -34,10 +32,24 @@ class RenderSetup {
   SceneSettings scene_settings(const Shutter& scene_time, const KeysOf& keys_of, Diagnostics& diagnostics) const;
 
  private:
+  /// Either may be invalid.
+  struct View {
+    UsdPrim product, camera;
+  };
+
+  void read_settings(Diagnostics& diagnostics);
+  /// Throws `Error`, without a place.
+  Camera read_camera(const View& view, const Shutter& scene_time, const KeysOf& keys_of,
+                     Diagnostics& diagnostics) const;
+  /// `settings` with what the product says, and with the camera conformed to that; or with one that frames the stage.
+  RenderSettings frame(const UsdPrim& product, const std::optional<Camera>& camera, RenderSettings settings,
+                       Diagnostics& diagnostics) const;
+
   UsdStageRefPtr stage_;
   UsdTimeCode time_;
-  UsdPrim settings_;  ///< May be invalid.
-  std::vector<UsdPrim> products_, cameras_;
+  UsdPrim settings_;         ///< May be invalid.
+  std::vector<View> views_;  ///< One for each product, or else one.
+  std::vector<UsdPrim> cameras_;
   TfTokenVector included_purposes_, material_binding_purposes_;
 };
 

@@ -1,0 +1,19 @@
+#pragma once
+#include <pxr/usd/usd/prim.h>
+
+#include <set>
+
+#include "motu/aov.h"
+#include "motu/diagnostics.h"
+#include "usd/values.h"
+
+namespace motu::usd {
+
+/// The layers that a RenderProduct's vars ask for, besides colour and alpha. One that motu lacks is reported.
+std::set<Aov> layers_of_product(const UsdPrim& product, Diagnostics& diagnostics);
+
+/// The prims that a relationship leads to. A target that is not of `type` is reported and left out.
+std::vector<UsdPrim> targets_of(const UsdPrim& prim, const TfToken& relationship, const TfType& type,
+                                Diagnostics& diagnostics);
+
+}  // namespace motu::usd
