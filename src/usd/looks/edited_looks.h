@@ -30,6 +30,7 @@ class EditedLooks {
     BoundLook bound;
     std::vector<TextureId> ids;     ///< In rising order. It may have more than the look needs.
     std::vector<Texture> textures;  ///< What those hold.
+    Material material;
   };
 
   std::map<std::string, Entry> entries_;

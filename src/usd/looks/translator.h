@@ -11,7 +11,9 @@
 
 namespace motu::usd {
 
+namespace looks {
 class TextureFiles;
+}
 
 /// In order of preference: mtlx, ri, the universal one (the empty token), glslfx.
 const pxr::TfTokenVector& material_contexts();
@@ -31,7 +33,7 @@ class LookTranslator {
                  const PrimvarLookup& primvars, Diagnostics& diagnostics);
 
  private:
-  std::unique_ptr<TextureFiles> files_;
+  std::unique_ptr<looks::TextureFiles> files_;
 };
 
 }  // namespace motu::usd
