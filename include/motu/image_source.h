@@ -8,6 +8,7 @@ namespace motu {
 
 /// An image file for `ImageTexture::source`, with the texels that `read_image` would give. It reads only the header,
 /// and keeps nothing open. Throws `Error` if that is damaged or the image is too large.
+/// Here and in `read_image`, a path such as "chair.usdz[wood.png]" leads into a package.
 std::shared_ptr<const TileSource> open_image(const std::filesystem::path& path);
 
 /// Whether some texel has an alpha other than 1. It decodes the image only if there is an alpha channel.

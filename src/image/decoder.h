@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "motu/image.h"
@@ -20,13 +22,20 @@ class Decoder {
   virtual Image read_tile(int level, const PixelBox& box) = 0;
 };
 
+struct ImageFile {
+  std::filesystem::path path;
+  std::optional<std::string> packaged;  ///< Its bytes, if it lies within a package.
+
+  std::uint64_t size() const { return packaged ? packaged->size() : std::filesystem::file_size(path); }
+};
+
 /// Through OpenImageIO, libpng would print its errors.
-std::unique_ptr<Decoder> open_png(const std::filesystem::path& path);
+std::unique_ptr<Decoder> open_png(const ImageFile& file);
 /// `format` is OpenImageIO's name for it.
-std::unique_ptr<Decoder> open_other_format(const std::filesystem::path& path, const std::string& format);
+std::unique_ptr<Decoder> open_other_format(ImageFile file, const std::string& format);
 
 [[noreturn]] void throw_damaged(const std::filesystem::path& path, std::uint64_t offset, std::string_view cause);
 /// `texels_per_byte` is the most that the format can pack, so that a short file cannot claim a huge picture.
-void check_size(const std::filesystem::path& path, std::int64_t width, std::int64_t height, double texels_per_byte);
+void check_size(const ImageFile& file, std::int64_t width, std::int64_t height, double texels_per_byte);
 
 }  // namespace motu

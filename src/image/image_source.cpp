@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "image/decoder.h"
+#include "image/package.h"
 #include "motu/error.h"
 #include "motu/image_io.h"
 #include "texture/open_files.h"
@@ -23,7 +24,7 @@ constexpr std::pair<std::string_view, const char*> signatures[] = {
     {"II+\0"sv, "tiff"},  {"MM\0+"sv, "tiff"},  {"#?", "hdr"},       {"P", "pnm"},
     {"BM", "bmp"},        {"GIF8", "gif"},      {"RIFF", "webp"}};
 
-std::unique_ptr<Decoder> open_decoder(const fs::path& path) {
+std::string first_four_bytes(const fs::path& path) {
   const auto refuse = [&](const std::string& reason) {
     throw Error(Location{path.string()}, "cannot read the image: {}", reason);
   };
@@ -36,15 +37,22 @@ std::unique_ptr<Decoder> open_decoder(const fs::path& path) {
     if (errno == EMFILE || errno == ENFILE) throw std::system_error(errno, std::generic_category(), path.string());
     refuse(std::generic_category().message(errno));
   }
+  return magic;
+}
+
+std::unique_ptr<Decoder> open_decoder(const fs::path& path) {
+  ImageFile file{path, read_packaged_file(path)};
+  const std::string magic = file.packaged ? file.packaged->substr(0, 4) : first_four_bytes(path);
   if (magic == "Ptex")
     throw Error(Location{path.string()}, "this is a Ptex file; expected an image, or a Ptex texture for it");
-  if (magic == "\x89PNG") return open_png(path);
+  if (magic == "\x89PNG") return open_png(file);
   std::string extension = path.extension().string();
+  if (file.packaged) extension.erase(extension.find_last_not_of(']') + 1);
   std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
-  if (extension == ".tga") return open_other_format(path, "targa");  // It has no signature.
+  if (extension == ".tga") return open_other_format(std::move(file), "targa");  // It has no signature.
   // Left to itself, OpenImageIO would offer a damaged file to every library that it has, and some of those print.
   for (const auto& [start, format] : signatures)
-    if (magic.starts_with(start)) return open_other_format(path, format);
+    if (magic.starts_with(start)) return open_other_format(std::move(file), format);
   throw Error(
       Location{path.string()},
       "at byte 0: this is not an image; expected PNG, JPEG, OpenEXR, TIFF, HDR, PFM, PNM, TGA, BMP, GIF or WebP");
@@ -111,13 +119,14 @@ void throw_damaged(const fs::path& path, std::uint64_t offset, std::string_view 
               cause.empty() ? "" : ": ", cause.substr(0, cause.find('\n')));
 }
 
-void check_size(const fs::path& path, std::int64_t width, std::int64_t height, double texels_per_byte) {
+void check_size(const ImageFile& file, std::int64_t width, std::int64_t height, double texels_per_byte) {
+  const fs::path& path = file.path;
   if (std::min(width, height) < 1 || std::max(width, height) > TileSource::max_side ||
       width * height > TileSource::max_texels)
     throw Error(Location{path.string()},
                 "in the header at byte 0: the image is {}x{}; expected 1 to {} texels a side and at most {} in all",
                 width, height, TileSource::max_side, TileSource::max_texels);
-  if (const std::uint64_t bytes = fs::file_size(path); double(width * height) > double(bytes) * texels_per_byte)
+  if (const std::uint64_t bytes = file.size(); double(width * height) > double(bytes) * texels_per_byte)
     throw_damaged(path, bytes,
                   "the file is too short for " + std::to_string(width) + "x" + std::to_string(height) + " texels");
 }

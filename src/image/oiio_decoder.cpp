@@ -90,16 +90,22 @@ class WatchedFile final : public OIIO::Filesystem::IOFile {
 
 class OiioDecoder final : public Decoder {
  public:
-  OiioDecoder(const std::filesystem::path& path, const std::string& format) : path_(path), file_(path) {
+  OiioDecoder(ImageFile file, const std::string& format) : file_(std::move(file)) {
+    const std::filesystem::path& path = file_.path;
     const Location where{path.string()};
-    if (!file_.opened()) throw Error(where, "cannot read the image: {}", file_.error());
+    if (file_.packaged) {
+      proxy_ = std::make_unique<OIIO::Filesystem::IOMemReader>(file_.packaged->data(), file_.packaged->size());
+    } else {
+      proxy_ = std::make_unique<WatchedFile>(path);
+    }
+    if (!proxy_->opened()) throw Error(where, "cannot read the image: {}", proxy_->error());
     OIIO::ImageSpec hints;
     hints.attribute("oiio:UnassociatedAlpha", 1);
     input_ = OIIO::ImageInput::create(format);
     if (!input_) throw_damaged(path, 0, OIIO::geterror());
-    input_->set_ioproxy(&file_);
+    input_->set_ioproxy(proxy_.get());
     if (OIIO::ImageSpec found; !input_->open(path.string(), found, hints))
-      throw_damaged(path, file_.offset(is("jpeg")), input_->geterror());
+      throw_damaged(path, offset(is("jpeg")), input_->geterror());
     input_->threads(1);
 
     const OIIO::ImageSpec& spec = input_->spec();
@@ -124,7 +130,7 @@ class OiioDecoder final : public Decoder {
 
   Image read_tile(int level, const PixelBox& box) override {
     // Tiles at a level's edge are read from the current level, whichever the call names.
-    if (!input_->seek_subimage(0, level)) throw_damaged(path_, file_.offset(false), input_->geterror());
+    if (!input_->seek_subimage(0, level)) throw_damaged(file_.path, offset(false), input_->geterror());
     const OIIO::ImageSpec spec = input_->spec_dimensions(0, level);
     const TypeDesc type = oiio_type(stored_type_);
     const auto [first, last] = std::ranges::minmax(channels_);
@@ -138,7 +144,7 @@ class OiioDecoder final : public Decoder {
                                           : input_->read_scanlines(0, level, y, y + box.height(), spec.z, first,
                                                                    last + 1, type, stored.get());
     // A truncated JPEG is "read", with grey for what is missing, but leaves a message.
-    if (!read || input_->has_error()) throw_damaged(path_, file_.offset(is("jpeg")), input_->geterror());
+    if (!read || input_->has_error()) throw_damaged(file_.path, offset(is("jpeg")), input_->geterror());
 
     Image image{box.width(), box.height(), shape.channels, stored_type_};
     if (stride == channels_.size() * size && std::ranges::is_sorted(channels_)) {
@@ -155,17 +161,21 @@ class OiioDecoder final : public Decoder {
  private:
   bool is(std::string_view format) const { return input_->format_name() == format; }
 
+  std::uint64_t offset(bool by_handle) const {
+    return file_.packaged ? proxy_->tell() : static_cast<const WatchedFile&>(*proxy_).offset(by_handle);
+  }
+
   void check_shape(const OIIO::ImageSpec& spec, const Location& where) const {
     if (spec.deep || spec.depth != 1 || spec.nchannels < 1)
       throw Error(where, "the image is deep, a volume or without channels; expected a flat picture");
     // These are given memory for the whole picture before any of it is read.
-    check_size(path_, spec.width, spec.height,
+    check_size(file_, spec.width, spec.height,
                is("pnm")     ? 8
                : is("targa") ? 64
                : is("jpeg")  ? 1024
                : is("gif")   ? 4096
                              : HUGE_VAL);
-    if (spec.tile_width > 0) check_size(path_, spec.tile_width, spec.tile_height, HUGE_VAL);
+    if (spec.tile_width > 0) check_size(file_, spec.tile_width, spec.tile_height, HUGE_VAL);
     // A photograph's orientation tag is ignored, as in pbrt. In a Radiance file it is the order of the rows.
     if (is("hdr") && spec.get_int_attribute("Orientation", 1) != 1)
       throw Error(where, "the image is stored flipped or turned; expected the usual order, \"-Y height +X width\"");
@@ -182,8 +192,8 @@ class OiioDecoder final : public Decoder {
     return all;
   }
 
-  std::filesystem::path path_;
-  WatchedFile file_;
+  ImageFile file_;
+  std::unique_ptr<OIIO::Filesystem::IOProxy> proxy_;
   std::unique_ptr<OIIO::ImageInput> input_;
   std::vector<int> channels_;
   TexelType stored_type_{};
@@ -193,14 +203,14 @@ class OiioDecoder final : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_other_format(const std::filesystem::path& path, const std::string& format) {
+std::unique_ptr<Decoder> open_other_format(ImageFile file, const std::string& format) {
   // OpenImageIO lets libtiff print when it reads through a proxy. The reads still fail.
   static std::once_flag quiet;
   std::call_once(quiet, [] {
     TIFFSetErrorHandler(nullptr);
     TIFFSetWarningHandler(nullptr);
   });
-  return std::make_unique<OiioDecoder>(path, format);
+  return std::make_unique<OiioDecoder>(std::move(file), format);
 }
 
 }  // namespace motu

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csetjmp>
 #include <fstream>
+#include <sstream>
 
 #include "image/decoder.h"
 
@@ -11,7 +12,12 @@ namespace {
 
 class PngDecoder final : public Decoder {
  public:
-  explicit PngDecoder(const std::filesystem::path& path) : path_(path), file_(path, std::ios::binary) {
+  explicit PngDecoder(const ImageFile& file) : path_(file.path) {
+    if (file.packaged) {
+      file_ = std::make_unique<std::istringstream>(*file.packaged);
+    } else {
+      file_ = std::make_unique<std::ifstream>(path_, std::ios::binary);
+    }
     png_.state = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, png_const_charp) {});
     png_.info = png_create_info_struct(png_.state);
     if (!png_.info) throw std::bad_alloc();
@@ -19,7 +25,7 @@ class PngDecoder final : public Decoder {
     guarded([&] { png_read_info(png_.state, png_.info); });
     const png_uint_32 width = png_get_image_width(png_.state, png_.info);
     const png_uint_32 height = png_get_image_height(png_.state, png_.info);
-    check_size(path, width, height, 8 * 1032);
+    check_size(file, width, height, 8 * 1032);
     guarded([&] {
       png_set_expand(png_.state);  // Palettes, fewer than 8 bits, and transparent colours.
       png_set_swap(png_.state);
@@ -69,12 +75,12 @@ class PngDecoder final : public Decoder {
 
   static void on_read(png_structp state, png_bytep to, std::size_t bytes) {
     auto& self = *static_cast<PngDecoder*>(png_get_io_ptr(state));
-    self.offset_ += self.file_.read(reinterpret_cast<char*>(to), static_cast<std::streamsize>(bytes)).gcount();
-    if (!self.file_) png_error(state, "the file ends too soon");
+    self.offset_ += self.file_->read(reinterpret_cast<char*>(to), static_cast<std::streamsize>(bytes)).gcount();
+    if (!*self.file_) png_error(state, "the file ends too soon");
   }
 
   std::filesystem::path path_;
-  std::ifstream file_;
+  std::unique_ptr<std::istream> file_;
   std::uint64_t offset_ = 0;
   std::string cause_;
   Handles png_;
@@ -83,6 +89,6 @@ class PngDecoder final : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_png(const std::filesystem::path& path) { return std::make_unique<PngDecoder>(path); }
+std::unique_ptr<Decoder> open_png(const ImageFile& file) { return std::make_unique<PngDecoder>(file); }
 
 }  // namespace motu
