@@ -42,15 +42,13 @@ bool is_changed(TextureId id, const Look& look, const std::vector<TextureId>& id
 
 }  // namespace
 
-EditedLooks::Update EditedLooks::set(SceneEdit& edit, const std::string& key, const Look& given) {
-  auto found = entries_.find(key);
-  const bool is_new = found == entries_.end();
-  if (is_new) {
-    if (spare_.empty()) spare_.push_back({{{.material = edit.add_material(DiffuseMaterial{}, given.name)}}});
-    found = entries_.emplace(key, std::move(spare_.back())).first;
+EditedLooks::Update EditedLooks::set(LookStore& store, const std::string& key, const Look& given) {
+  const auto [found, is_new] = entries_.try_emplace(key);
+  Entry& entry = found->second;
+  if (is_new && !spare_.empty()) {
+    entry = std::move(spare_.back());
     spare_.pop_back();
   }
-  Entry& entry = found->second;
 
   Look look = given;
   // As a texture, an alpha can change without its shapes, each of which would also add a texture for a constant.
@@ -58,26 +56,28 @@ EditedLooks::Update EditedLooks::set(SceneEdit& edit, const std::string& key, co
     look.textures.emplace_back(ProductTexture{{Rgb{1, 1, 1} * look.alpha.value}, {{1, 1, 1}}});
     look.alpha = {1, static_cast<TextureId>(look.textures.size() - 1)};
   }
-  const Texture unused = ProductTexture{};
-  while (entry.ids.size() < look.textures.size()) {
-    entry.ids.push_back(edit.add_texture(unused));
-    entry.textures.push_back(unused);
-  }
   const auto renumber = [&](TextureId& id) { id = entry.ids[static_cast<std::size_t>(id)]; };
-  for (Texture& texture : look.textures) {
-    for_each_operand(texture, renumber);
-    keep_equal_image(texture, entry.textures);
-  }
-  looks::for_each_input(look, renumber);
-  look.textures.resize(entry.ids.size(), unused);
-
+  const auto prepared = [&](std::size_t i) -> const Texture& {
+    for_each_operand(look.textures[i], renumber);
+    keep_equal_image(look.textures[i], entry.textures);
+    return look.textures[i];
+  };
+  // What is left over is emptied, since it may not fit what it refers to any more.
+  look.textures.resize(std::max(look.textures.size(), entry.ids.size()), ProductTexture{});
   std::map<TextureId, Texture> changes;
   for (std::size_t i = 0; i < entry.ids.size(); ++i)
-    if (look.textures[i] != entry.textures[i]) changes.emplace(entry.ids[i], look.textures[i]);
-  if (!changes.empty()) edit.set_textures(changes);
-  entry.textures = look.textures;
-  const MaterialId material = entry.bound.appearance.material;
-  if (!looks::are_equal(look.material, entry.material)) edit.set_material(material, look.material);
+    if (prepared(i) != entry.textures[i]) changes.emplace(entry.ids[i], look.textures[i]);
+  if (!changes.empty()) store.set_textures(changes);
+  for (std::size_t i = 0; i < entry.ids.size(); ++i) entry.textures[i] = look.textures[i];
+  for (std::size_t i = entry.ids.size(); i < look.textures.size(); ++i) {
+    entry.ids.push_back(store.add_texture(prepared(i)));
+    entry.textures.push_back(look.textures[i]);
+  }
+
+  looks::for_each_input(look, renumber);
+  const MaterialId material =
+      entry.material ? entry.bound.appearance.material : store.add_material(look.material, look.name);
+  if (entry.material && !looks::are_equal(look.material, *entry.material)) store.set_material(material, look.material);
   entry.material = look.material;
 
   BoundLook bound = looks::bound_look(look);
