@@ -6,7 +6,6 @@
 #include "motu/image_source.h"
 #include "motu/memory.h"
 #include "scene/scene_data.h"
-#include "texture/components.h"
 #include "texture/ptex/file.h"
 
 namespace motu {
@@ -49,6 +48,7 @@ std::vector<StoredTexture> store_textures(const TextureStore& store, const std::
       stored.embedded = embed(*ptex->contents);
     } else if (const auto* texture = std::get_if<ImageTexture>(&stored.definition); texture && texture->source) {
       stored.image_file = texture->source->file;
+      stored.channels = texture->source->channels;
       stored.type = texture->source->type;
     } else if (texture) {
       const Image& image = *std::get<ImageTexture>(originals.at(static_cast<TextureId>(id))).image;
@@ -95,8 +95,9 @@ class TextureRestorer {
     }
     auto& source = sources_[stored.image_file];
     if (!source) source = open_image(respell_(stored.image_file));
-    // Importers choose between sRGB and linear by this.
-    if (is_integer(source->type) != is_integer(stored.type)) throw std::runtime_error("an image has another type now");
+    // Importers choose between sRGB and linear by these, and whether to read an alpha.
+    if (source->type != stored.type || source->channels != stored.channels)
+      throw std::runtime_error("an image has another type now");
     texture.source = source;
   }
 
