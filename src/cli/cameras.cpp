@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/prim_names.h"
 #include "motu/aim.h"
 #include "motu/import_moana.h"
 
@@ -44,7 +45,7 @@ std::set<std::string> camera_names(const std::vector<Camera>& cameras, const fs:
 Camera find_camera(const std::string& name, const SceneSettings& scene, const fs::path& scene_folder) {
   const std::vector<Camera>& cameras = scene.cameras;
   if (is_camera_file(name)) return camera_from_file(name, scene.render.camera);
-  if (const auto found = std::ranges::find(cameras, name, &Camera::name); found != cameras.end()) return *found;
+  if (const Camera* found = find_by_name_or_path(cameras, name, "--camera")) return *found;
   std::error_code ignored;
   for (const fs::path& folder : camera_folders(scene_folder))
     if (const fs::path file = folder / (name + ".json"); fs::is_regular_file(file, ignored))

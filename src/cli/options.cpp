@@ -159,6 +159,8 @@ void add_output_options(CLI::App& command, RenderCommand& render) {
   add(command, "--frames", "FIRST[:LAST[xSTEP]]", "The frames to render, each to its own files: -o shot.####.exr", "",
       [&](const std::string& text) { return !(render.frames = parse_frames(text)).empty(); });
   command.add_flag("--skip-existing", render.skip_existing, "Leave out the frames whose pictures exist");
+  add(command, "--product", "NAME", "Only this render product of a USD stage, with its own settings",
+      "a prim's name or path", [&](const std::string& text) { return !render.product.emplace(text).empty(); });
   command.add_flag("--denoise", render.overrides.denoise, "Denoise with Open Image Denoise");
   command.add_flag("--transparent", render.overrides.transparent, "Give the backdrop an alpha of 0");
   add(command, "--stats", "FILE", "Write times, counts and memory as JSON", "a file name",

@@ -47,6 +47,7 @@ struct RenderCommand {
   Strictness strictness = Strictness::normal;
   std::vector<double> frames;  ///< With none, the scene's own.
   bool skip_existing = false;
+  std::optional<std::string> product;
   std::optional<std::filesystem::path> checkpoint;
   std::optional<double> checkpoint_interval;  ///< Seconds.
 };

@@ -68,14 +68,26 @@ void add_metadata(const RenderCommand& command, Metadata& metadata) {
   list("motu/exclude", command.loading.selection.exclude);
 }
 
+/// Without the layers that only other products asked for.
+Picture picture_for(const Product& product, const RenderCommand& command, Picture picture) {
+  std::erase_if(picture.layers, [&](const auto& layer) {
+    return !product.render.layers.contains(layer.first) && !command.overrides.layers.contains(layer.first);
+  });
+  return picture;
+}
+
 /// One file that fails does not cost the others. Returns whether all were written.
-bool write_pictures(const std::vector<std::filesystem::path>& outputs, const RenderResult& result,
-                    const ViewTransform& view) {
+bool write_pictures(const RenderJob& job, const RenderResult& result, const ViewTransform& view) {
+  const std::vector<std::filesystem::path>& outputs = job.command.outputs;
   bool all = true;
-  for (const std::filesystem::path& output : outputs) {
-    const std::filesystem::path path = result.cancelled ? partial_name(output) : output;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const std::filesystem::path path = result.cancelled ? partial_name(outputs[i]) : outputs[i];
     try {
-      write_picture(path, result.picture, view);
+      if (job.products.size() > 1) {
+        write_picture(path, picture_for(job.products[i], job.command, result.picture), view);
+      } else {
+        write_picture(path, result.picture, view);
+      }
       say("wrote " + path.string());
     } catch (const std::runtime_error& error) {
       say_error(error.what());
@@ -107,7 +119,7 @@ int render_frame(const RenderSession& session, RenderJob& job) {
   if (session.denoiser() && !result.cancelled) denoise(*session.denoiser(), job, result);
   result.picture.metadata.merge(metadata);
 
-  const bool written = write_pictures(command.outputs, result, session.view());
+  const bool written = write_pictures(job, result, session.view());
   if (command.stats) write_stats(*command.stats, job, result);
   if (result.cancelled) return exit_interrupted(pending_interrupt());
   return written && saved ? 0 : exit_failure;

@@ -10,6 +10,7 @@
 #include "cli/outputs.h"
 #include "cli/overrides.h"
 #include "cli/process.h"
+#include "cli/products.h"
 
 namespace motu::cli {
 namespace {
@@ -67,14 +68,20 @@ RenderSession::RenderSession(const RenderCommand& command) : command_(command), 
 
 /// Before the world is read, so that a slip does not cost that, and again when all its files are known.
 RenderJob RenderSession::plan(const SceneSettings& unedited) const {
-  const SceneSettings own = with_edits(unedited, edits_);
-  RenderJob job{command_, own_findings_, apply_overrides(command_.overrides, own, source_.folder())};
+  SceneSettings own = with_edits(unedited, edits_);
+  RenderJob job{command_, own_findings_};
+  job.products = choose_products(command_, own, job.diagnostics);
+  job.settings = apply_overrides(command_.overrides, own, source_.folder());
   job.settings.texture_memory = command_.loading.refinement.texture_memory.value_or(job.settings.texture_memory);
   job.settings.despite_damage = command_.strictness == Strictness::keep_going;
+  if (!command_.outputs.empty()) job.products.clear();
+  for (const Product& product : job.products)
+    job.command.outputs.push_back(file_of(product, command_, source_, job.diagnostics));
   if (job.command.outputs.empty())
     job.command.outputs = {default_output(own.output, !job.settings.layers.empty(), source_, job.diagnostics)};
   job.command = at_frame(std::move(job.command), job.settings.frame_number);
   for (const std::filesystem::path* file : files_of_a_frame(job.command)) check_spares_inputs(*file, own.inputs);
+  if (!job.products.empty()) std::ranges::for_each(job.command.outputs, make_room_for);
   return job;
 }
 

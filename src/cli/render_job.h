@@ -14,7 +14,8 @@ struct RenderJob {
   RenderCommand command;  ///< With this frame's number in the names of its files, and its outputs settled.
   Diagnostics diagnostics;
   RenderSettings settings;
-  LoadedScene loaded;  ///< With no scene if `diagnostics` must stop the render.
+  LoadedScene loaded;             ///< With no scene if `diagnostics` must stop the render.
+  std::vector<Product> products;  ///< Of each output, if the scene named those.
   double load_seconds = 0, denoise_seconds = 0;
 };
 

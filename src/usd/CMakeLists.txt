@@ -16,7 +16,7 @@ endfunction()
 # USD's meanings in motu's terms, which the importer and the Hydra delegate share.
 motu_usd_library(motu_usd_translations geometry looks lights camera)
 target_compile_options(motu_usd_translations PUBLIC -Wno-deprecated)
-target_link_libraries(motu_usd_translations PUBLIC motu_headers motu_image motu_math motu_refine motu_texture TBB::tbb
+target_link_libraries(motu_usd_translations PUBLIC motu_headers motu_camera motu_image motu_math motu_refine motu_texture TBB::tbb
                                                    cameraUtil geomUtil hd pxOsd usdGeom usdLux usdRender usdShade usdSkel)
 
 motu_usd_library(motu_usd_stages stage shot writer)

@@ -197,11 +197,7 @@ SceneSettings RenderSetup::scene_settings(const Shutter& scene_time, const KeysO
     if (&view == &views_[0]) scene.render = settings;
     if (!view.product) continue;
     settings.layers = layers_of_product(view.product, diagnostics);
-    TfToken file;
-    UsdRenderProduct(view.product).GetProductNameAttr().Get(&file, time_);
-    scene.products.push_back({view.product.GetPath().GetString(),
-                              file.IsEmpty() ? view.product.GetName().GetString() + ".exr" : file.GetString(),
-                              settings});
+    scene.products.push_back({view.product.GetPath().GetString(), file_of_product(view.product, time_), settings});
   }
 
   Diagnostics said_already;

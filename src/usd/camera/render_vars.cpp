@@ -1,6 +1,7 @@
 #include "usd/camera/render_vars.h"
 
 #include <pxr/base/tf/stringUtils.h>
+#include <pxr/usd/usdRender/product.h>
 #include <pxr/usd/usdRender/var.h>
 
 #include <map>
@@ -40,6 +41,20 @@ std::vector<UsdPrim> targets_of(const UsdPrim& prim, const TfToken& relationship
     }
   }
   return targets;
+}
+
+std::string file_of_product(const UsdPrim& product, UsdTimeCode time) {
+  const UsdAttribute attribute = UsdRenderProduct(product).GetProductNameAttr();
+  TfToken name;
+  attribute.Get(&name, time);
+  if (name.IsEmpty()) return product.GetName().GetString() + ".exr";
+  std::string file = name.GetString();
+  constexpr const char* digits = "0123456789";
+  const std::size_t end = file.find_last_of(digits) + 1;
+  if (end == 0 || !time.IsNumeric() || !attribute.ValueMightBeTimeVarying()) return file;
+  const std::size_t start = file.find_last_not_of(digits, end - 1) + 1, count = end - start;
+  if (TfStringToDouble(file.substr(start, count)) == time.GetValue()) file.replace(start, count, count, '#');
+  return file;
 }
 
 std::set<Aov> layers_of_product(const UsdPrim& product, Diagnostics& diagnostics) {
