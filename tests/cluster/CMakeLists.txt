@@ -1,1 +1,1 @@
-motu_test(cluster motu_cluster)
+motu_test(cluster motu_cluster motu_progressive)
