@@ -18,8 +18,12 @@ add_executable(bench_traversal traversal/main.cpp)
 target_compile_definitions(bench_traversal PRIVATE MOTU_BENCH_DATA="${PROJECT_BINARY_DIR}/bench-data")
 target_link_libraries(bench_traversal PRIVATE bench_rays motu_render CLI11::CLI11)
 
+add_executable(bench_cluster_model cluster/model.cpp cluster/simulation.cpp)
+target_include_directories(bench_cluster_model PRIVATE .)
+target_link_libraries(bench_cluster_model PRIVATE motu_cluster CLI11::CLI11 nlohmann_json::nlohmann_json)
+
 add_custom_target(bench)
-add_dependencies(bench bench_export bench_traversal)
+add_dependencies(bench bench_cluster_model bench_export bench_traversal)
 
 # Each measures one feature beside its baseline, and prints its table and goals as JSON.
 file(GLOB features CONFIGURE_DEPENDS features/*.cpp)

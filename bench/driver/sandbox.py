@@ -24,6 +24,7 @@ def bytes_in(folder: Path) -> int:
 class Sandbox:
     options: Options
     folder: Path
+    launcher: tuple[str, ...] = ()  # Such as mpiexec and its options.
 
     @property
     def cache(self) -> Path:
@@ -37,7 +38,7 @@ class Sandbox:
     def command(self, *words: object, cgroup: Path | None = None) -> list[str]:
         join = ["sh", "-c", 'echo $$ > "$0" && exec "$@"', cgroup / "cgroup.procs"] if cgroup else []
         settings = [f"MOTU_CACHE_DIR={self.cache}", "MOTU_CACHE_GB=1000", "MOTU_CACHE_MIN_SECONDS=0"]
-        program = ["env", "-u", "MOTU_SHARED_CACHE_DIR", *settings, self.options.program("motu")]
+        program = ["env", "-u", "MOTU_SHARED_CACHE_DIR", *settings, *self.launcher, self.options.program("motu")]
         # On all cores motu chooses for itself, which for a paged scene is several threads a core.
         threads = ["--threads", self.options.threads] * (self.options.threads != len(os.sched_getaffinity(0)))
         return [str(word) for word in [*join, *program, *words, *threads]]

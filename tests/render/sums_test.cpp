@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "motu/film_sums.h"
-#include "progressive/watcher.h"
+#include "render/garden.h"
 
 namespace motu::testing {
 namespace {

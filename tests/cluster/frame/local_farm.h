@@ -41,6 +41,7 @@ class LocalFarm {
     std::map<std::uint64_t, Scene> scenes_;
   };
 
+  ThreadLimit one_each_{1};  ///< So that a render lasts long enough to be disturbed, on any machine.
   Shelf shelf_;
   std::deque<cluster::FrameBuffer> buffers_;
 };
