@@ -31,7 +31,7 @@ SceneSettings generate_demo(const DemoOptions& options, SceneSink& sink,
 /// Writes the island: `folder`/island.pbrt and the files that it needs. Checks for room first.
 void write_demo(const DemoOptions& options, const std::filesystem::path& folder, PbrtDialect dialect = PbrtDialect::v4);
 
-enum class DemoFormat : std::uint8_t { pbrt_v4, pbrt_v3, json };
+enum class DemoFormat : std::uint8_t { pbrt_v4, pbrt_v3, json, usd };
 
 /// A little more than the island's files take, textures included.
 double demo_bytes(const DemoOptions& options, DemoFormat format);

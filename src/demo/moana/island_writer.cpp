@@ -7,6 +7,7 @@
 
 #include "demo/moana/looks.h"
 #include "demo/pbrt/options.h"
+#include "demo/release.h"
 #include "motu/error.h"
 #include "motu/moana_writer.h"
 
@@ -15,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char *lights_file = "json/lights/lights.json", *demo_mark = "json/motu-demo.txt";
+constexpr const char *lights_file = "json/lights/lights.json";
 
 /// Takes what the demo gives, and throws `Error` at anything else.
 ///
@@ -25,11 +26,8 @@ class IslandWriter final : public SceneSink {
  public:
   /// Removes the lights, which are written last, so that an unfinished island is refused.
   explicit IslandWriter(fs::path folder) : folder_(std::move(folder)) {
+    demo::take_folder(folder_ / "json");
     std::error_code ignored;
-    if (fs::exists(folder_ / "json", ignored) && !fs::exists(folder_ / demo_mark, ignored))
-      throw Error(Location{folder_ / "json"},
-                  "this is not a demo's, and would be overwritten; expected another folder");
-    save(demo_mark, "`motu demo` wrote this island, and may overwrite it.");
     fs::remove(folder_ / lights_file, ignored);
   }
 
@@ -169,10 +167,7 @@ class IslandWriter final : public SceneSink {
   }
 
   Body& body_for_shape(ObjectId parent, const Transform& transform, const Appearance& appearance) {
-    require(transform == Transform() && !appearance.emission && appearance.visibility == Visibility() &&
-                appearance.lit_by == default_channels && !appearance.reversed && !appearance.subdivision &&
-                !appearance.displacement && appearance.alpha.value == 1 && appearance.alpha.texture == TextureId::none,
-            "shapes with more than a material and a colour");
+    require(demo::is_plain_shape(transform, appearance), "shapes with more than a material and a colour");
     return body(parent);
   }
 

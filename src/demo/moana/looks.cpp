@@ -1,16 +1,14 @@
 #include "demo/moana/looks.h"
 
-#include <algorithm>
-#include <array>
+#include "demo/release.h"
 
 namespace motu::moana_out {
 namespace {
 
 Members light_members(std::string_view type, const Rgb& radiance, const Transform& transform, LightChannels channels) {
-  int exposure = 0;
-  std::frexp(std::max({radiance.x, radiance.y, radiance.z}), &exposure);
+  const auto [color, exposure] = demo::exposed(radiance);
   Members members;
-  members.add_text("type", type).add("color", color_text(radiance * std::ldexp(1.f, -exposure)));
+  members.add_text("type", type).add("color", color_text(color));
   members.add_number("exposure", exposure).add("translationMatrix", matrix_text(transform));
   if (channels != default_channels) members.add_object("motu", Members().add_number("channels", channels));
   return members;
@@ -45,26 +43,18 @@ Members material_members(const Material& material) {
 }
 
 Members quad_light_members(const Mesh& mesh, const Transform& world_from_mesh, const Appearance& appearance) {
-  const auto [x, y, z] = mesh.positions.empty() ? Vec3f{0, 0, 0} : mesh.positions[0];
-  const std::array<Vec3f, 4> corners{{{x, y, 0}, {-x, y, 0}, {-x, -y, 0}, {x, -y, 0}}};
-  constexpr std::array<std::uint32_t, 6> indices{0, 2, 1, 0, 3, 2};
-  const Emission emission = appearance.emission.value_or(Emission{});
-  require(std::ranges::equal(mesh.positions, corners) && std::ranges::equal(mesh.indices, indices) &&
-              !appearance.visibility.any() && !emission.two_sided && emission.texture == TextureId::none,
-          "lamps but hidden, one-sided rectangles");
-  return light_members("quad", emission.radiance, world_from_mesh, emission.controls.channels)
-      .add_number("width", 2 * x)
-      .add_number("height", 2 * y);
+  const std::optional<Vec2f> size = demo::key_light_size(mesh, appearance);
+  require(size.has_value(), "lamps but hidden, one-sided rectangles");
+  return light_members("quad", appearance.emission->radiance, world_from_mesh, appearance.emission->controls.channels)
+      .add_number("width", size->x)
+      .add_number("height", size->y);
 }
 
 Members write_dome(const std::filesystem::path& folder, std::span<const EnvironmentLight> skies) {
   const EnvironmentLight &dome = skies.front(), &backdrop = skies.back();
   require(dome.map && dome.mapping == EnvironmentLight::Mapping::lat_long && skies.size() <= 2,
           "skies but one lat-long dome");
-  // The format's map is OpenEXR's: y is up, the middle column is +z, and a quarter of the way across is +x.
-  constexpr Matrix3<double> dome_from_map{{0, 0, -1}, {1, 0, 0}, {0, 1, 0}};
-  Members members =
-      light_members("dome", dome.scale, {dome.world_from_light * dome_from_map.transposed()}, dome.controls.channels);
+  Members members = light_members("dome", dome.scale, demo::world_from_dome(dome), dome.controls.channels);
   pbrt_out::create_folder(folder / "textures");
   write_linear_image(folder / "textures/islandsun.pfm", *dome.map, dome.encoding);
   members.add_text("map", "island/textures/islandsun.pfm");

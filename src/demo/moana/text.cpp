@@ -5,6 +5,7 @@
 
 #include "demo/pbrt/shapes.h"
 #include "demo/pbrt/words.h"
+#include "demo/release.h"
 #include "motu/error.h"
 
 namespace motu::moana_out {
@@ -51,16 +52,13 @@ std::string matrix_text(const Transform& transform) {
 }
 
 std::string color_text(const Rgb& linear) {
-  const auto encoded = [](double x) { return std::pow(x, 1 / 2.2); };
-  return fmt::format("[{:.10}, {:.10}, {:.10}, 1]", encoded(linear.x), encoded(linear.y), encoded(linear.z));
+  const Vec3d encoded = demo::display_encoded(linear);
+  return fmt::format("[{:.10}, {:.10}, {:.10}, 1]", encoded.x, encoded.y, encoded.z);
 }
 
 void ObjFile::add(const Mesh& mesh, std::string_view name, std::string_view material) {
-  pbrt_out::check(mesh);
+  require(demo::is_plain_quads(mesh), "meshes but smooth quads that are Ptex faces in order");
   const std::size_t vertices = mesh.vertex_count(), quads = mesh.indices.size() / 6;
-  bool is_plain = mesh.face_level == 0 && !mesh.normals.empty() && !mesh.face_ids.empty();
-  for (std::size_t quad = 0; is_plain && quad < quads; ++quad) is_plain = mesh.face_ids[2 * quad] == quad;
-  require(is_plain, "meshes but smooth quads that are Ptex faces in order");
 
   file_.write("g default\n");
   file_.write_each(2 * vertices, [&](std::string& text, std::size_t i) {
