@@ -11,8 +11,8 @@
 #include "motu/import_moana.h"
 #include "motu/moana_writer.h"
 #include "motu/render.h"
+#include "support/same_picture.h"
 #include "support/scratch_folder.h"
-#include "support/statistics.h"
 
 namespace motu {
 namespace {
@@ -215,28 +215,15 @@ TEST(DemoForms, JsonGivesTheDemosPicture) {
     settings.width = width;
     settings.height = height;
     settings.samples_per_pixel = 16;
-    return render(builder.finish(), settings).picture.rgba;
+    return render(builder.finish(), settings).picture;
   };
   SceneSettings demo = generate_demo(options, generated);
   demo.render.camera = demo.cameras.front();  // The same view, but by its horizontal angle, as in a camera file.
-  const std::vector<float> expected = thumbnail(demo.render, generated);
-  const std::vector<float> found = thumbnail(import_moana(folder.path(), imported, diagnostics).render, imported);
+  const Picture expected = thumbnail(demo.render, generated);
+  const Picture found = thumbnail(import_moana(folder.path(), imported, diagnostics).render, imported);
 
-  // Lights and textures come in another order, which changes the noise. So the means of regions are compared.
-  constexpr int region = 48;
-  for (int left = 0; left < width; left += region)
-    for (int top = 0; top < height; top += region)
-      for (int channel = 0; channel < 3; ++channel) {
-        testing::RunningMean difference, value;
-        for (int i = 0; i < region * region; ++i) {
-          const int place = 4 * ((top + i / region) * width + left + i % region) + channel;
-          difference.add(found[place] - expected[place]);
-          value.add(expected[place]);
-        }
-        const double tolerance = 4.5 * difference.standard_error();
-        ASSERT_LT(tolerance, 0.1 * value.mean()) << "too noisy to notice a wrong material or light";
-        EXPECT_NEAR(difference.mean(), 0, tolerance) << left << ", " << top;
-      }
+  // Lights and textures come in another order, which changes the noise.
+  testing::expect_same_within_noise(found, expected, 48, 0.1);
 }
 
 TEST(DemoForms, JsonIsNeverWrittenOverAnotherIsland) {
