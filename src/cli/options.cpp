@@ -337,9 +337,12 @@ void add_demo_options(CLI::App& command, DemoCommand& demo) {
              demo.options.scale);
   command.add_flag("--dense", demo.options.dense, "261 M unique quads and 10 M curve segments at scale 1");
   add_number(command, "--seed", "N", "Chooses the island", seeds, demo.options.seed);
-  add(command, "--format", "pbrt-v4|pbrt-v3|json", "The files' format; the default is pbrt-v4",
-      "pbrt-v4, pbrt-v3 or json", [&](const std::string& text) {
-        demo.format = text == "json" ? DemoFormat::json : text == "pbrt-v3" ? DemoFormat::pbrt_v3 : DemoFormat::pbrt_v4;
+  add(command, "--format", "pbrt-v4|pbrt-v3|json|usd", "The files' format; the default is pbrt-v4",
+      "pbrt-v4, pbrt-v3, json or usd", [&](const std::string& text) {
+        demo.format = text == "json"      ? DemoFormat::json
+                      : text == "usd"     ? DemoFormat::usd
+                      : text == "pbrt-v3" ? DemoFormat::pbrt_v3
+                                          : DemoFormat::pbrt_v4;
         return demo.format != DemoFormat::pbrt_v4 || text == "pbrt-v4";
       });
   command.add_flag_callback("--no-wind", [&] { demo.options.wind = false; }, "Let nothing move");

@@ -63,7 +63,8 @@ double demo_bytes(const DemoOptions& options, DemoFormat format) {
   struct Size {
     double fixed, usual, dense;  ///< The last two are for each unit of scale.
   };
-  constexpr std::array<Size, 4> sizes{{{80e6, 20e9, 55e9}, {100e6, 33e9, 100e9}, {100e6, 23e9, 58e9}, {60e6, 9e9, 22e9}}};
+  constexpr std::array<Size, 4> sizes{
+      {{80e6, 20e9, 55e9}, {100e6, 33e9, 100e9}, {100e6, 23e9, 58e9}, {60e6, 9e9, 22e9}}};
   const Size& size = sizes[static_cast<int>(format)];
   return size.fixed + options.scale * (options.dense ? size.dense : size.usual);
 }

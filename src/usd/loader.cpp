@@ -44,4 +44,8 @@ UsdImport import_usd(const std::filesystem::path& file, SceneSink& sink, Diagnos
   return load_usd_module().import_stage(file, sink, diagnostics, log, options);
 }
 
+void write_demo_usd(const DemoOptions& options, const std::filesystem::path& folder) {
+  load_usd_module().write_island(options, folder);
+}
+
 }  // namespace motu

@@ -1,8 +1,10 @@
 #include "usd/module.h"
 
 #include "usd/stage/import.h"
+#include "usd/writer/island_writer.h"
 
 const motu::UsdModule* motu_usd_module() {
-  static const motu::UsdModule module{.import_stage = motu::usd::import_stage};
+  static const motu::UsdModule module{.import_stage = motu::usd::import_stage,
+                                      .write_island = motu::usd_out::write_island};
   return &module;
 }

@@ -3,11 +3,13 @@
 #include <filesystem>
 
 #include "motu/import_usd.h"
+#include "motu/usd_writer.h"
 
 namespace motu {
 
 struct UsdModule {
   decltype(&import_usd) import_stage;
+  decltype(&write_demo_usd) write_island;
 };
 
 /// Where the module is, without loading it. Throws `std::runtime_error` if it is not in the library path.

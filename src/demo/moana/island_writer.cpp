@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char *lights_file = "json/lights/lights.json";
+constexpr const char* lights_file = "json/lights/lights.json";
 
 /// Takes what the demo gives, and throws `Error` at anything else.
 ///
