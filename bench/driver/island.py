@@ -34,6 +34,12 @@ def _counts(box: Sandbox, scene: object) -> dict[str, int]:
     return {name.replace("_", " "): round(count) for name, count in counts.items()} | {"objects": len(info["objects"])}
 
 
+def nanoseconds_a_ray(box: Sandbox, scene: object) -> float:
+    frames = ["--camera", CAMERAS, "--size", _large_size(box.options), "--warmup", 2, "--measure", box.options.repeats]
+    views = json.loads(box.motu("bench", scene, *frames, "--no-denoise", "--json"))["cameras"]
+    return geometric_mean(1e9 / view["rays_per_second"] for view in views)
+
+
 def _render_within_half(box: Sandbox, scene: object, flags: list[object], expected: bytes) -> float:
     """The seconds that it takes from a cold page cache, or infinity if it fails."""
     assert box.options.cgroup
@@ -88,9 +94,7 @@ def _measure_scale(options: Options, scale: float, in_cgroup: bool) -> Figures:
         reopened = [box.render(scene, "--size", "8x8", "--spp", 1, cache="hit") for _ in range(options.repeats)]
         note("reopening warm, s", min(stats["load_seconds"] for stats in reopened))
         note("reopening warm until 8x8 pixels are written, s", min(stats["wall_seconds"] for stats in reopened))
-        frames = ["--camera", CAMERAS, "--size", _large_size(options), "--warmup", 2, "--measure", options.repeats]
-        views = json.loads(box.motu("bench", scene, *frames, "--no-denoise", "--json"))["cameras"]
-        note("time for a ray, ns", geometric_mean(1e9 / view["rays_per_second"] for view in views))
+        note("time for a ray, ns", nanoseconds_a_ray(box, scene))
         if in_cgroup:
             note("render cold in half the memory, s", _render_within_half(box, scene, large, picture))
 

@@ -84,7 +84,7 @@ def race_ospray(options: Options, report: Report) -> None:
         rows: list[Row] = [{"renderer": "OSPRay", "from": "arrays in memory", "GB": flat.stat().st_size / 1e9}]
         rows[0]["seconds"] = ospray
         for form in ["pbrt-v3", "pbrt-v4"]:
-            scene = box.write_demo(scale, "--no-wind", "--format", form)
+            scene = box.write_demo(scale, "--no-wind", form=form)
             loads = [box.render(scene, "--size", "8x8", "--spp", 1, cache="off") for _ in range(options.repeats)]
             seconds = min(stats["load_seconds"] for stats in loads)
             rows.append({"renderer": "motu", "from": form, "GB": bytes_in(scene.parent) / 1e9, "seconds": seconds})

@@ -31,6 +31,10 @@ class Sandbox:
         return self.folder / "cache"
 
     @property
+    def scene_folder(self) -> Path:
+        return self.folder / "scene"
+
+    @property
     def picture(self) -> Path:
         """That of the last render."""
         return self.folder / "picture.pfm"
@@ -46,9 +50,9 @@ class Sandbox:
     def motu(self, *words: object, cgroup: Path | None = None) -> str:
         return run(*self.command(*words, cgroup=cgroup))
 
-    def write_demo(self, scale: float, *flags: str) -> Path:
-        self.motu("demo", self.folder / "scene", "--scale", scale, *flags)
-        return self.folder / "scene" / "island.pbrt"
+    def write_demo(self, scale: float, *flags: str, form: str = "pbrt-v4") -> Path:
+        self.motu("demo", self.scene_folder, "--scale", scale, "--format", form, *flags)
+        return self.scene_folder / ("usd/island.usda" if form == "usd" else "island.pbrt")
 
     def render(self, scene: object, *flags: object, cache: str, cgroup: Path | None = None) -> Stats:
         """What --stats wrote, and the `wall_seconds` of the process. `cache` is what must become of the cache."""
