@@ -20,7 +20,8 @@ target_link_libraries(motu_usd_translations PUBLIC motu_headers motu_camera motu
                                                    cameraUtil geomUtil hd pxOsd usdGeom usdLux usdRender usdShade usdSkel)
 
 motu_usd_library(motu_usd_stages stage shot writer)
-target_link_libraries(motu_usd_stages PUBLIC motu_usd_translations motu_demo motu_import)
+# USD's libraries leave it to their host to bring Python.
+target_link_libraries(motu_usd_stages PUBLIC motu_usd_translations Python3::Python motu_demo motu_import)
 
 # USD and the Python that it needs are slow to load, so they are in a module that only USD files open.
 add_library(motu_usd MODULE module.cpp)

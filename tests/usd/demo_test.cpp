@@ -179,7 +179,7 @@ TEST_F(UsdDemo, GivesTheDemosPictureFromAsManyBytes) {
   Diagnostics diagnostics;
   SceneBuilder generated(diagnostics), imported(diagnostics);
   const RenderSettings demo = generate_demo(options, generated).render;
-  const SceneSettings read = import_usd(write(options), imported, diagnostics);
+  const SceneSettings read = import_usd(write(options), imported, diagnostics).settings;
   EXPECT_EQ(read.cameras.size(), 6);
   EXPECT_EQ(read.output, "island.exr");
   EXPECT_EQ(read.render.window(), demo.window());

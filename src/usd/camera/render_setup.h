@@ -1,4 +1,5 @@
 #pragma once
+#include <pxr/usd/usd/prim.h>
 #include <pxr/usd/usd/stage.h>
 
 #include <functional>
