@@ -353,6 +353,12 @@ TEST_F(PbrtWriterTest, RefusesWhatItCannotSay) {
   EXPECT_THAT([&] { writer.add_instance(ObjectId::world, object, std::vector<Transform>(2)); }, cannot_nest);
   EXPECT_THROW(writer.add_material(PlasticMaterial{}, ""), Error);
   EXPECT_THROW(writer.add_material(DiffuseMaterial{.sigma = {20}}, ""), Error);
+  for (const Texture& texture :
+       std::vector<Texture>{MatrixTexture{}, MathTexture{}, UdimTexture{},
+                            ImageTexture{.image = swatch(), .wrap = ImageTexture::Wrap::mirror},
+                            CheckerTexture{.mapping = {.shear = {1, 0}}}})
+    EXPECT_THAT([&] { writer.add_material(DiffuseMaterial{{.texture = writer.add_texture(texture)}}, ""); },
+                ThrowsMessage<Error>(HasSubstr("pbrt-v4 has no")));
   EXPECT_THROW(writer.add_material(DielectricMaterial{.transmittance = {{1, 0, 0}}}, ""), Error);
   PbrtWriter v3(scratch.path() / "v3.pbrt", PbrtDialect::v3);
   EXPECT_THAT([&] { v3.add_material(CoatedDiffuseMaterial{}, ""); }, ThrowsMessage<Error>(HasSubstr("pbrt-v3 has no")));

@@ -117,6 +117,74 @@ TEST(ImageTexture, WrapsMapsAndInterpolates) {
       EXPECT_EQ(filtered(store, texture, {us[i], 0.5f}).x, expected[texture][i]) << texture << " at " << us[i];
 }
 
+TEST(ImageTexture, MirrorsAndWrapsEachAxisItsOwnWay) {
+  const auto image = image_of(2, 2, {5, 7, 1, 3});
+  const TextureStore store = store_of({ImageTexture{.image = image, .wrap = Wrap::mirror},
+                                       ImageTexture{.image = image, .wrap = Wrap::mirror, .wrap_v = Wrap::repeat},
+                                       ImageTexture{.image = image, .wrap = Wrap::repeat, .wrap_v = Wrap::black},
+                                       ImageTexture{.image = image, .wrap = Wrap::clamp, .wrap_v = Wrap::mirror}});
+  const Vec2f places[] = {{1.25f, 0.25f}, {-0.25f, 1.25f}, {2.25f, -0.75f}, {1, 0.25f}, {-1.5f, 0.75f}};
+  const std::array<float, 5> expected[] = {{3, 5, 5, 3, 6}, {3, 1, 1, 3, 6}, {1, 0, 0, 2, 6}, {3, 5, 7, 3, 5}};
+  for (int texture = 0; texture < 4; ++texture)
+    for (int i = 0; i < 5; ++i)
+      EXPECT_EQ(filtered(store, texture, places[i]).x, expected[texture][i]) << texture << " at " << i;
+}
+
+TEST(ImageTexture, ATurnMovesTheTexelsAndKeepsTheFootprint) {
+  const auto image = noise(8, 8, 1);
+  const TextureStore store = store_of(
+      {ImageTexture{image}, ImageTexture{.image = image, .mapping = {{1.2f, 1.2f}, {0.5f, 0}, {-1.6f, 1.6f}}}});
+  for (const float footprint : {0.f, 0.1f, 0.2f})
+    EXPECT_NEAR(filtered(store, 1, {0.3f, 0.1f}, footprint).x, filtered(store, 0, {0.7f, 0.6f}, 2 * footprint).x, 1e-5);
+}
+
+TEST(ImageTexture, GivesOneChannelAtAQuarterOfTheMemory) {
+  const auto image = noise(64, 64, 3, TexelType::u8);
+  for (int c = 0; c < 3; ++c) {
+    const auto channel = static_cast<Channel>(static_cast<int>(Channel::red) + c);
+    const TextureStore store = store_of({ImageTexture{.image = image, .encoding = srgb, .channel = channel}});
+    expect_near(filtered(store, 0, {0.5f / 64, 63.5f / 64}), Rgb{1, 1, 1} * srgb.to_linear(image->value(0, 0, c)),
+                1e-6f);
+    EXPECT_NEAR(static_cast<double>(store.statistics().loaded_bytes), 64 * 64, 200);
+  }
+}
+
+TEST(ImageTexture, HoldsValuesOnFacesWhateverTheFootprint) {
+  using Layout = ImageTexture::Layout;
+  const auto image = image_of(4, 4, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15});
+  const TextureStore store = store_of({ImageTexture{.image = image, .layout = Layout::faces},
+                                       ImageTexture{.image = image, .layout = Layout::face_corners}});
+  const auto on_face = [&](int texture, int face, Vec2f at) {
+    const TexturePoint point{{0.9f, 0.9f}, 5.f, {0.1f, 0.9f}, face, {at.x, at.y}, 5.f};
+    return lane(evaluate_texture(store.table(), texture, point, true), 0).x;
+  };
+  for (int face = 0; face < 16; ++face) EXPECT_EQ(on_face(0, face, {1, 0}), face);
+  EXPECT_EQ(on_face(1, 1, {0, 0}), 2);
+  EXPECT_EQ(on_face(1, 2, {1, 0}), 9);
+  EXPECT_EQ(on_face(1, 3, {0.5f, 0.25f}), 11.5f);
+  EXPECT_THROW(store_of({ImageTexture{.image = noise(3, 2, 1), .layout = Layout::faces}}), Error);
+}
+
+TEST(UdimTexture, FindsEachSquaresTileAndLevel) {
+  const auto tile = [](const std::vector<float>& row) {
+    return ImageTexture{.image = image_of(2, 1, row), .wrap = Wrap::clamp};
+  };
+  UdimTexture set{std::vector(13, TextureId::none), {9, 9, 9}};
+  set.tiles[0] = TextureId{0};
+  set.tiles[1] = set.tiles[12] = TextureId{1};
+  UdimTexture shrunk = set;
+  shrunk.mapping.scale = {4, 4};
+  const TextureStore store = store_of({tile({1, 2}), tile({3, 5}), set, shrunk});
+  const std::pair<Vec2f, float> expected[] = {{{0.1f, 0.5f}, 1},  {{0.99f, 0.5f}, 2}, {{1.01f, 0.5f}, 3},
+                                              {{2.9f, 1.5f}, 5},  {{2.5f, 0.5f}, 9},  {{-0.1f, 0.5f}, 9},
+                                              {{12.5f, 0.5f}, 9}, {{0.5f, 7}, 9},     {{2, 0.5f}, 5},
+                                              {{2, 1}, 3},        {{0.1f, 1}, 1},     {{3, 2}, 5}};
+  for (const auto& [uv, value] : expected) EXPECT_EQ(filtered(store, 2, uv).x, value) << uv.x << ", " << uv.y;
+  EXPECT_FLOAT_EQ(filtered(store, 3, {0.26f, 0.1f}, 0.125f).x, 3);
+  EXPECT_FLOAT_EQ(filtered(store, 3, {0.26f, 0.1f}, 0.25f).x, 4);
+  EXPECT_THROW(store_of({ProductTexture{}, UdimTexture{{TextureId{0}}}}), Error);
+}
+
 TEST(ImageTexture, TheFootprintBlendsLevels) {
   const auto image = image_of(4, 1, {0, 8, 16, 40});  // Then 4, 28; then 16.
   const TextureStore store = store_of({ImageTexture{.image = image, .wrap = Wrap::clamp},
@@ -177,6 +245,21 @@ TEST(TextureGraph, StepsThatAreNotLinearActOnTheFilteredValue) {
                 ProductTexture{input(3), input(3)}, MixTexture{input(0), {{2, 2, 2}}, {0, TextureId{0}}}});
   const float expected[] = {0.5f, 0.25f, 0.25f, 0.25f, 0.0625f, 1.25f};
   for (int texture = 0; texture < 6; ++texture) expect_mean(store, texture, {0.5f, 0.5f}, 0, expected[texture]);
+}
+
+TEST(TextureGraph, DoesArithmeticOnFilteredValues) {
+  using enum MathTexture::Operation;
+  const ColorInput ramp = input(0), some{{0.25f, 0, 3}};
+  const TextureStore store = store_of(
+      {ImageTexture{image_of(2, 1, {0, 1})}, MathTexture{sum, ramp, some}, MathTexture{quotient, ramp, some},
+       MathTexture{power, ramp, some}, MathTexture{minimum, ramp, some}, MathTexture{maximum, ramp, some},
+       MathTexture{threshold, ramp, some}, MatrixTexture{input(1), {{0, 1, 0}, {0, 0, 2}, {-1, 0, 0}}, {1, 2, 3}}});
+  const Rgb expected[] = {{0.75f, 0.5f, 3.5f}, {2, 0, 0.5f / 3}, {0.840896f, 1, 0.125f}, {0.25f, 0, 0.5f},
+                          {0.5f, 0.5f, 3},     {1, 1, 0},        {-2.5f, 2.75f, 4}};
+  for (int texture = 1; texture < 8; ++texture) {
+    expect_near(filtered(store, texture, {0.5f, 0.5f}), expected[texture - 1], 1e-5f);
+    if (texture != 1 && texture != 7) expect_mean(store, texture, {0.5f, 0.5f}, 0, expected[texture - 1].x);
+  }
 }
 
 TEST(TextureGraph, CombinesConstantsAndCheckers) {
@@ -245,6 +328,11 @@ TextureStore assortment() {
   textures.emplace_back(ProductTexture{input(17), input(17)});
   textures.emplace_back(MixTexture{input(2), input(8), {0, TextureId{1}}});
   textures.emplace_back(CheckerTexture{input(19), input(12)});
+  const UvMapping turned{{3, 3}, {0, 0}, {-4, 4}};
+  textures.emplace_back(ImageTexture{.image = noise(5, 4, 3), .mapping = turned, .wrap = Wrap::mirror});
+  textures.emplace_back(ImageTexture{.image = noise(4, 4, 3), .layout = ImageTexture::Layout::face_corners});
+  textures.emplace_back(UdimTexture{{TextureId{3}, TextureId::none, TextureId{21}, TextureId{8}}, {1, 2, 3}, {{3, 1}}});
+  textures.emplace_back(MathTexture{MathTexture::Operation::power, input(17), input(23)});
   return store_of(textures);
 }
 

@@ -73,6 +73,28 @@ TEST(Principled, AnyWhiteMixtureVanishesInAFurnace) {
   }
 }
 
+TEST(Principled, PlainLobesAndASpecularColourVanishInAFurnace) {
+  Rng rng(12);
+  for (int i = 0; i < 30; ++i) {
+    PrincipledMaterial material = random_material({1, 1, 1}, rng);
+    material.plain_lobes = true;
+    material.clear_transmission = i % 2 == 0;
+    material.has_specular_color = i % 3 == 0;
+    material.specular_color = gray(rng.next());
+    // A tint is not made up for in glass.
+    if (material.has_specular_color && !material.thin) material.specular_transmission = {0};
+    expect_white(material, random_view(rng), rng);
+  }
+}
+
+TEST(Principled, PlainLobesAreLambertAndGgx) {
+  PrincipledMaterial material{.color = gray(0.5f), .roughness = {0}, .plain_lobes = true};
+  for (const float cosine : {0.9f, 0.1f})
+    EXPECT_NEAR(Probe(material).evaluate(towards(1), towards(cosine)).value.x, 0.96 * 0.5 * cosine / pi, 1e-6);
+  material = {.color = gray(0), .roughness = {0}, .clearcoat = {1}, .clearcoat_gloss = {0.5f}, .plain_lobes = true};
+  EXPECT_NEAR(Probe(material).evaluate(towards(1), towards(1)).value.x, 0.04 / (4 * pi * 0.25 * 0.25), 1e-6);
+}
+
 TEST(Principled, TintsAddNoEnergy) {
   Rng rng(9);
   for (int i = 0; i < 40; ++i) {
@@ -102,6 +124,12 @@ TEST(Principled, SplitsLightAsItsInputsSay) {
   expect(head_on({.color = quarter, .thin = true, .diffuse_transmission = {0.4f}}).transmitted, 0.96 * 0.25 * 0.4);
 
   expect(head_on({.color = {{0, 1, 0}}, .specular_tint = {0.5f}}).channels[0], 0.02);
+  expect(head_on({.color = quarter, .has_specular_color = true, .specular_color = {{0.6f, 0, 0}}}).channels[0],
+         0.6 + 0.4 * 0.25);
+  for (const bool thin : {false, true})
+    expect(
+        head_on({.color = quarter, .specular_transmission = {1}, .thin = thin, .clear_transmission = true}).transmitted,
+        0.96);
 }
 
 TEST(Principled, ClearcoatHasBurleysPeak) {
