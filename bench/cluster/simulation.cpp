@@ -162,6 +162,8 @@ class Simulation {
     Finished finished;
     double seconds = seconds_of([&] { finished = join_pieces(*gather, layout_, finishing(), {}); });
     if (!use_.owners_encode) {
+      finished.picture.width = workload_.settings.width;
+      finished.picture.height = workload_.settings.height;
       const Image pixels = screen_pixels(finished.picture, {}, [] { return true; }).value();
       seconds += seconds_of([&] { encode_jpeg(pixels, false); });
     }
