@@ -109,7 +109,9 @@ class UnsampledLayers {
 
 /// Whether as many samples of one pixel must have the same bits in both.
 bool renders_same_bits(const MergeInput& a, const MergeInput& b) {
-  const auto agree = [&](const char* name) { return a.attribute(name) == b.attribute(name); };
+  const auto agree = [&](const char* name) {
+    return a.outline.metadata.contains(name) && a.attribute(name) == b.attribute(name);
+  };
   return a.seeds.size() == 1 && agree("motu/target") && agree("motu/version") && agree("motu/light_selection") &&
          !a.outline.metadata.contains("motu/interrupted") && !b.outline.metadata.contains("motu/interrupted");
 }
