@@ -4,6 +4,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <sstream>
 
@@ -36,7 +38,8 @@ void add_camera(const Camera& camera, Settings& to) {
   to["the focus distance"] = fmt::to_string(focus_distance);
   to["the shutter"] = fmt::format("{},{}", shutter_open, shutter_close);
   if (orthographic) to["the orthographic size"] = fmt::to_string(*orthographic);
-  if (near_clip != 0 || std::isfinite(far_clip)) to["the clipping range"] = fmt::format("{},{}", near_clip, far_clip);
+  if (near_clip != 0) to["the near clipping plane"] = fmt::to_string(near_clip);
+  if (std::isfinite(far_clip)) to["the far clipping plane"] = fmt::to_string(far_clip);
   if (exposure_scale != 1) to["the camera's exposure"] = fmt::to_string(exposure_scale);
 }
 
@@ -45,6 +48,28 @@ void add_filter(const Filter& filter, Settings& to) {
   const std::string kinds[] = {"box", "triangle", fmt::format("gaussian {}", sigma),
                                fmt::format("mitchell {} {}", b, c), fmt::format("sinc {}", tau)};
   to["the filter"] = fmt::format("{} (radius {},{})", kinds[static_cast<int>(kind)], radius.x, radius.y);
+}
+
+/// Whether two texts differ only in the last bits of their doubles. A camera is worked out with sines and square roots,
+/// which another machine or compiler may round otherwise.
+bool differ_by_rounding(std::string_view a, std::string_view b) {
+  double largest = 0, error = 0;
+  while (!a.empty() && !b.empty()) {
+    double x = 0, y = 0;
+    std::size_t in_a = std::from_chars(a.data(), a.data() + a.size(), x).ptr - a.data();
+    std::size_t in_b = std::from_chars(b.data(), b.data() + b.size(), y).ptr - b.data();
+    if (in_a > 0 && in_b > 0 && std::isfinite(x) && std::isfinite(y)) {
+      largest = std::max(largest, std::abs(x));
+      error = std::max(error, std::abs(x - y));
+    } else if (a[0] == b[0]) {
+      in_a = in_b = 1;
+    } else {
+      return false;
+    }
+    a.remove_prefix(in_a);
+    b.remove_prefix(in_b);
+  }
+  return a.empty() && b.empty() && error <= 1e-14 * largest;
 }
 
 }  // namespace
@@ -92,7 +117,11 @@ std::vector<std::string> differences(const Recipe& then, const Recipe& now) {
   const auto is_demo = [](const Recipe& recipe) { return !recipe.scene.parts.contains("files"); };
   if (is_demo(then) != is_demo(now)) return {is_demo(then) ? "the scene was the demo" : "the scene was not the demo"};
   std::vector<std::string> phrases = differences(then.scene, now.scene);
-  for (std::string& phrase : differences(SceneIdentity{then.settings}, SceneIdentity{now.settings}))
+  Settings settings = now.settings;
+  for (auto& [name, text] : settings)
+    if (const auto old = then.settings.find(name); old != then.settings.end() && differ_by_rounding(old->second, text))
+      text = old->second;
+  for (std::string& phrase : differences(SceneIdentity{then.settings}, SceneIdentity{settings}))
     phrases.push_back(std::move(phrase));
   return phrases;
 }

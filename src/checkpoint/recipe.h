@@ -9,7 +9,7 @@
 
 namespace motu {
 
-/// Samples may be added up only if their recipes are equal.
+/// Samples may be added up only if their recipes have no `differences`.
 struct Recipe {
   SceneIdentity scene;
   std::map<std::string, std::string> settings;  ///< Each that bears on the sums, by name, with exact numbers.

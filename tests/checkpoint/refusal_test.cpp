@@ -1,3 +1,4 @@
+#include "checkpoint/recipe.h"
 #include "farm_fixture.h"
 
 namespace motu::testing {
@@ -117,6 +118,23 @@ TEST_F(Refusal, OfAPlaceThatIsTakenOrMissing) {
   EXPECT_THAT(refusal_of(rendering("--checkpoint set")), HasSubstr("a folder or a device has that name"));
   EXPECT_THAT(refusal_of(rendering("--checkpoint nowhere/work.exr")), HasSubstr("its folder does not exist"));
   EXPECT_THAT(refusal_of(rendering("--checkpoint-interval 5")), HasSubstr("requires --checkpoint"));
+}
+
+TEST(Recipe, AllowsForAnotherMachinesRoundingAndNoMore) {
+  RenderSettings then;
+  then.camera.world_from_camera = Transform::translate({1000, 0, 0}) * Transform::rotate(90, {0, 1, 0});
+  then.camera.near_clip = 0.1;
+  then.camera.far_clip = 1e30;
+  then.seed = 0xffffffff;
+  RenderSettings now = then;
+  const auto found = [&] { return differences(recipe_of({}, then), recipe_of({}, now)); };
+  now.camera.world_from_camera.linear.x.x = -1e-16;
+  now.camera.fov_degrees = std::nextafter(then.camera.fov_degrees, 0);
+  EXPECT_THAT(found(), ElementsAre());
+  now.camera.world_from_camera.translation.y = 1e-9;
+  now.camera.near_clip = 0.2;
+  --now.seed;
+  EXPECT_THAT(found(), ElementsAre(HasSubstr("placement"), HasSubstr("clipping"), HasSubstr("seed")));
 }
 
 }  // namespace
