@@ -120,7 +120,7 @@ struct Checkpoint::State {
                     const FilmSums* start) {
     RenderSettings traced = traced_settings(settings);
     traced.show.reset();  // The file shows light.
-    const auto write = [this, header = std::move(header), traced, layers = std::move(layers)](FilmSums sums) {
+    auto write = [this, header = std::move(header), traced, layers = std::move(layers)](FilmSums sums) {
       RenderResult so_far{
           .picture = develop(sums, traced),
           .stats = {.samples_per_pixel = sums.least_samples(), .target = traced.target.value_or(best_target())}};
@@ -133,7 +133,7 @@ struct Checkpoint::State {
     const auto warn = [this](const std::exception& error) {
       tell(fmt::format("warning: the checkpoint is not saved, and the render goes on: {}", error.what()));
     };
-    saver.emplace(Saver::Options{write, warn, options.interval_seconds, start});
+    saver.emplace(Saver::Options{std::move(write), warn, options.interval_seconds, start});
   }
 };
 
