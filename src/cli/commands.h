@@ -11,5 +11,9 @@ int run(const BenchCommand& command);
 int run(const DemoCommand& command);
 int run(const CacheCommand& command);
 int run(const MergeCommand& command);
+int run(const Invocation& invocation);
+
+/// What `work` returns. If it throws, this says why.
+int exit_code_of(const std::function<int()>& work);
 
 }  // namespace motu::cli

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "motu/aim.h"
+#include "motu/cluster.h"
 #include "motu/demo.h"
 #include "motu/load.h"
 #include "motu/settings.h"
@@ -50,6 +51,7 @@ struct RenderCommand {
   std::optional<std::string> product;
   std::optional<std::filesystem::path> checkpoint;
   std::optional<double> checkpoint_interval;  ///< Seconds.
+  Cluster* cluster = nullptr;                 ///< If this is the head of one.
 };
 
 struct ViewCommand {
@@ -62,6 +64,7 @@ struct ViewCommand {
   std::string address = "127.0.0.1";
   std::optional<int> port;
   bool opens_browser = true, first_hit_cache = true;
+  Cluster* cluster = nullptr;  ///< If this is the head of one.
 };
 
 struct InfoCommand {

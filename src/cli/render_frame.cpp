@@ -110,9 +110,10 @@ int render_frame(const RenderSession& session, RenderJob& job) {
   add_metadata(command, metadata);
   const std::unique_ptr<Checkpoint> checkpoint = open_checkpoint(command, metadata);
   const Scene& scene = job.loaded.scene.value();
-  RenderResult result = checkpoint
-                            ? checkpoint->render(scene, job.loaded.identity.value(), job.settings, metered("rendering"))
-                            : render(scene, job.settings, metered("rendering"));
+  Farm* const farm = command.cluster ? command.cluster->farm() : nullptr;
+  RenderResult result =
+      checkpoint ? checkpoint->render(scene, job.loaded.identity.value(), job.settings, metered("rendering"), farm)
+                 : render(scene, job.settings, metered("rendering"), {.farm = farm});
   report_render(result, job.diagnostics);
   // Before the pictures: after a signal, the process may have little time.
   const bool saved = !checkpoint || finish_checkpoint(command, *checkpoint);

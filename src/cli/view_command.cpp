@@ -150,6 +150,7 @@ int run(const ViewCommand& command) {
   EditFile file = choose_edit_file(command, source, note);
   ViewerOptions options = viewer_options(command, file);
   options.edits_note = note;
+  if (command.cluster) options.farm = command.cluster->farm();
 
   defer_interrupts();
   Viewer viewer(std::move(options), std::move(file));
@@ -159,6 +160,7 @@ int run(const ViewCommand& command) {
   if (command.opens_browser) open_browser(viewer, link);
   while (!pending_interrupt()) {
     viewer.check();
+    if (command.cluster) command.cluster->check();
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
 
@@ -169,8 +171,10 @@ int run(const ViewCommand& command) {
     say("saved the edits in " + spare.path().string() + " instead");
   }
   const int code = exit_interrupted(pending_interrupt());
-  if (viewer.is_loading()) _exit(code);  // A load may take minutes, and has nothing to save.
-  return code;
+  if (!viewer.is_loading()) return code;
+  // A load may take minutes, and has nothing to save.
+  if (command.cluster) command.cluster->finish(code);
+  _exit(code);
 }
 
 }  // namespace motu::cli

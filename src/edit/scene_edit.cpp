@@ -3,6 +3,7 @@
 #include <tbb/task_arena.h>
 
 #include "edit/assemble.h"
+#include "edit/edit_calls.h"
 #include "scene/instance_keys.h"
 #include "shading/camera/camera_setup.h"
 
@@ -28,50 +29,65 @@ bool can_place(TransformKeys keys) {
 
 struct SceneEdit::State : EditState {
   using EditState::EditState;
+
+  CallNotes notes{target};  ///< Every call that changes the scene must leave one, or a cluster's workers miss it.
 };
 
 SceneEdit::SceneEdit(Scene& scene) : state_(std::make_unique<State>(scene)) {}
 SceneEdit::~SceneEdit() = default;
 
-TextureId SceneEdit::add_texture(const Texture& texture) { return state_->add_texture(texture); }
+TextureId SceneEdit::add_texture(const Texture& texture) {
+  const auto note = state_->notes.note<calls::AddTexture>(texture);
+  return state_->add_texture(texture);
+}
 
 void SceneEdit::set_texture(TextureId id, const Texture& texture) { set_textures({{id, texture}}); }
 
 void SceneEdit::set_textures(const std::map<TextureId, Texture>& textures) {
+  const auto note = state_->notes.note<calls::SetTextures>(textures);
   state_->textures = state_->texture_store().with(textures);
   state_->outdated.sight |= state_->data.view.has_cut_outs;
   state_->outdated.lights |= state_->data.view.lights.has_textures || state_->data.view.lights.has_shaping;
 }
 
 MaterialId SceneEdit::add_material(const Material& material, std::string_view name) {
+  const auto note = state_->notes.note<calls::AddMaterial>(material, name);
   return state_->add_material(material, name);
 }
 
 void SceneEdit::set_material(MaterialId id, const Material& material) {
+  const auto note = state_->notes.note<calls::SetMaterial>(id, material);
   MaterialChange change = state_->material(id);
   change.material = material;
   state_->change_material(id, std::move(change));
 }
 
 void SceneEdit::set_shape_colors(MaterialId id, const ShapeColors& colors) {
+  const auto note = state_->notes.note<calls::SetShapeColors>(id, colors);
   MaterialChange change = state_->material(id);
   change.shape_colors = colors;
   state_->change_material(id, std::move(change));
 }
 
-LightId SceneEdit::add_light(const Light& light) { return state_->add_light(light); }
+LightId SceneEdit::add_light(const Light& light) {
+  const auto note = state_->notes.note<calls::AddLight>(light);
+  return state_->add_light(light);
+}
 
 void SceneEdit::set_light(LightId id, const Light& light) {
+  const auto note = state_->notes.note<calls::SetLight>(id, light);
   state_->scene().light(id);
   state_->change_light(id, &light);
 }
 
 void SceneEdit::remove(LightId id) {
+  const auto note = state_->notes.note<calls::RemoveLight>(id);
   state_->scene().light(id);
   state_->change_light(id, nullptr);
 }
 
 void SceneEdit::set_camera(const Camera& camera) {
+  const auto note = state_->notes.note<calls::SetCamera>(camera);
   const CameraStore checked(camera, 1, 1);
   std::vector<Camera>& cameras = state_->data.cameras;
   const auto found = std::ranges::find(cameras, camera.name, &Camera::name);
@@ -79,6 +95,7 @@ void SceneEdit::set_camera(const Camera& camera) {
 }
 
 ObjectId SceneEdit::add_object(std::string_view name, std::span<const NewShape> shapes) {
+  const auto note = state_->notes.note<calls::AddObject>(name, shapes);
   const auto id = static_cast<ObjectId>(state_->scene().object_count());
   state_->edits.objects.set(id, state_->add_shapes(shapes, id, Origin::in_new_object));
   state_->data.added_object_names.set(static_cast<std::uint32_t>(id), std::string(name));
@@ -88,13 +105,18 @@ ObjectId SceneEdit::add_object(std::string_view name, std::span<const NewShape> 
 
 ObjectId SceneEdit::add_assembly(std::string_view name, const std::function<void(SceneSink&)>& fill,
                                  Diagnostics& findings) {
-  return assemble(*state_, name, fill, findings);
+  const auto note = state_->notes.note<calls::BeginAssembly>(name);
+  return assemble(*state_, name, state_->notes.noting(fill), findings);
 }
 
-void SceneEdit::remove(ObjectId object) { remove_objects(*state_, object); }
+void SceneEdit::remove(ObjectId object) {
+  const auto note = state_->notes.note<calls::RemoveObject>(object);
+  remove_objects(*state_, object);
+}
 
 InstancePath SceneEdit::add_instance(ObjectId object, TransformKeys world_from_object,
                                      const InstanceControls& controls) {
+  const auto note = state_->notes.note<calls::AddInstance>(object, world_from_object, controls);
   const ObjectEntry& entry = state_->scene().object(object);
   if (object == ObjectId::world) throw Error("the world cannot be instanced; expected another object");
   if (!entry.is_shown) {
@@ -113,20 +135,27 @@ InstancePath SceneEdit::add_instance(ObjectId object, TransformKeys world_from_o
 }
 
 void SceneEdit::set_transform(const InstancePath& path, TransformKeys parent_from_object) {
+  const auto note = state_->notes.note<calls::MoveInstance>(path, parent_from_object);
   state_->change_instance(path, [&](InstanceChange& instance) { instance.keys = checked_keys(parent_from_object); });
 }
 
 void SceneEdit::set_controls(const InstancePath& path, const InstanceControls& controls) {
+  const auto note = state_->notes.note<calls::SetControls>(path, controls);
   state_->change_instance(path, [&](InstanceChange& instance) { instance.controls = controls; });
 }
 
-void SceneEdit::remove(const InstancePath& path) { state_->remove_instance(path); }
+void SceneEdit::remove(const InstancePath& path) {
+  const auto note = state_->notes.note<calls::RemoveInstance>(path);
+  state_->remove_instance(path);
+}
 
 ShapeId SceneEdit::add_shape(const NewShape& shape) {
+  const auto note = state_->notes.note<calls::AddShape>(shape);
   return ShapeId{state_->add_shapes({&shape, 1}, ObjectId::world, Origin::added)->first_shape};
 }
 
 ShapeId SceneEdit::replace(ShapeId id, const PlacedGeometry& geometry) {
+  const auto note = state_->notes.note<calls::ReplaceShape>(id, geometry);
   const ShapeChange old = state_->scene().shape(id);
   if (const double places = state_->scene().count_places(old.object); places > max_places_of_a_shape) {
     throw Error("the shape is shown {:.0f} times; at most {:.0f} can be replaced", places, max_places_of_a_shape);
@@ -145,6 +174,7 @@ ShapeId SceneEdit::replace(ShapeId id, const PlacedGeometry& geometry) {
 }
 
 void SceneEdit::remove(ShapeId id) {
+  const auto note = state_->notes.note<calls::RemoveShape>(id);
   ShapeChange shape = state_->scene().shape(id);
   shape.is_removed = true;
   state_->keep_shape(id, shape, true);
@@ -154,6 +184,7 @@ void SceneEdit::remove(ShapeId id) {
 }
 
 void SceneEdit::set_transform(ShapeId id, const Transform& transform) {
+  const auto note = state_->notes.note<calls::MoveShape>(id, transform);
   ShapeChange shape = state_->scene().shape(id);
   if (shape.object != ObjectId::world)
     throw Error("the shape is part of an instanced object; expected one of the world, or an instance");
@@ -163,6 +194,7 @@ void SceneEdit::set_transform(ShapeId id, const Transform& transform) {
 }
 
 void SceneEdit::set_material(ShapeId id, MaterialId material, TextureId color) {
+  const auto note = state_->notes.note<calls::SetShapeMaterial>(id, material, color);
   ShapeChange shape = state_->scene().shape(id);
   shape.appearance.material = material;
   shape.appearance.color = color;
@@ -171,6 +203,7 @@ void SceneEdit::set_material(ShapeId id, MaterialId material, TextureId color) {
 }
 
 void SceneEdit::set_visibility(ShapeId id, const Visibility& visibility) {
+  const auto note = state_->notes.note<calls::SetVisibility>(id, visibility);
   ShapeChange shape = state_->scene().shape(id);
   if (visibility == shape.appearance.visibility) return;
   if (shape.origin == Origin::imported && shape.packed.visibility == 0)
@@ -180,12 +213,14 @@ void SceneEdit::set_visibility(ShapeId id, const Visibility& visibility) {
 }
 
 void SceneEdit::set_lit_by(ShapeId id, LightChannels channels) {
+  const auto note = state_->notes.note<calls::SetLitBy>(id, channels);
   ShapeChange shape = state_->scene().shape(id);
   shape.appearance.lit_by = channels;
   state_->keep_shape(id, std::move(shape), false);
 }
 
 void SceneEdit::set_emission(ShapeId id, const Emission& emission) {
+  const auto note = state_->notes.note<calls::SetEmission>(id, emission);
   ShapeChange shape = state_->scene().shape(id);
   std::optional<Emission>& own = shape.appearance.emission;
   if (!own) throw Error("the shape emits no light; expected a lamp");
@@ -200,7 +235,7 @@ void SceneEdit::set_emission(ShapeId id, const Emission& emission) {
 std::uint64_t SceneEdit::commit() {
   // Isolated, or while it waits for its own tasks this thread might take up a frame's.
   const Scene next = tbb::this_task_arena::isolate([&] { return state_->finish(); });
-  Scene& scene = state_->target = next;
+  Scene& scene = state_->target = state_->notes.commit(next);
   state_ = std::make_unique<State>(scene);
   return scene.version();
 }

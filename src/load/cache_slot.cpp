@@ -1,10 +1,6 @@
 #include "load/cache_slot.h"
 
 #include <fmt/format.h>
-#include <pthread.h>
-
-#include <csignal>
-#include <future>
 
 #include "load/stored_scene.h"
 #include "scene/scene_data.h"
@@ -23,15 +19,6 @@ fs::path resolved_name(const SceneSource& source) {
   return source.kind() == SceneSource::Kind::moana ? folder : folder / source.file().filename();
 }
 
-std::string options_text(const LoadOptions& options) {
-  std::string text;
-  for (const auto& [level, pattern] : options.refinement.rules)
-    text += fmt::format(" --subdivide {}{}{}", level, pattern.empty() ? "" : ":", pattern);
-  for (const std::string& pattern : options.selection.only) text += " --only " + pattern;
-  for (const std::string& pattern : options.selection.exclude) text += " --exclude " + pattern;
-  return text;
-}
-
 /// All that the writing thread needs.
 struct EntryJob {
   CacheFolder folder;
@@ -46,15 +33,19 @@ struct EntryJob {
 
 class BackgroundWriting final : public CacheWriting {
  public:
-  explicit BackgroundWriting(EntryJob job)
-      : problem_(std::async(std::launch::async, [this, job = std::move(job)]() mutable -> std::string {
-          try {
-            write(std::move(job));
-            return {};
-          } catch (const std::exception& error) {
-            return error.what();
-          }
-        })) {}
+  using EntryPromise = std::promise<std::shared_ptr<const EntryFile>>;
+
+  BackgroundWriting(EntryJob job, EntryPromise entry)
+      : problem_(std::async(std::launch::async,
+                            [this, job = std::move(job), entry = std::move(entry)]() mutable -> std::string {
+                              try {
+                                entry.set_value(write(std::move(job)));
+                                return {};
+                              } catch (const std::exception& error) {
+                                entry.set_value(nullptr);
+                                return error.what();
+                              }
+                            })) {}
 
   bool wait_for(double seconds) override {
     return problem_.wait_for(std::chrono::duration<double>(seconds)) == std::future_status::ready;
@@ -64,13 +55,8 @@ class BackgroundWriting final : public CacheWriting {
   std::string problem() override { return problem_.get(); }
 
  private:
-  void write(EntryJob job) {
-    // Past `ulimit -f`, a write then fails instead of ending the process.
-    sigset_t file_too_large;
-    sigemptyset(&file_too_large);
-    sigaddset(&file_too_large, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &file_too_large, nullptr);
-
+  std::shared_ptr<const EntryFile> write(EntryJob job) {
+    survive_file_size_limit();
     std::vector<WatchedPath>& inputs = job.world.record.inputs;
     if (job.has_failed_texture) throw std::runtime_error("a lamp's texture is damaged");
     for (const WatchedPath& input : inputs) job.texture_files.erase(input.path);
@@ -85,8 +71,12 @@ class BackgroundWriting final : public CacheWriting {
     store_scene(job.world.scene, job.textures, manifest, contents.body);
     contents.manifest = manifest.bytes();
     total_ = contents.file_bytes();
-    job.folder.publish(job.key, total_, job.max_bytes,
-                       [&](const DiskFile& file) { write_entry(file, contents, stop_.get_token(), written_); });
+    std::shared_ptr<const EntryFile> entry;
+    job.folder.publish(job.key, total_, job.max_bytes, [&](const DiskFile& file) {
+      write_entry(file, contents, stop_.get_token(), written_);
+      entry = std::make_shared<const EntryFile>(file.path());  // Now, since another process may replace it later.
+    });
+    return entry;
   }
 
   std::stop_source stop_;
@@ -95,6 +85,15 @@ class BackgroundWriting final : public CacheWriting {
 };
 
 }  // namespace
+
+std::string options_text(const LoadOptions& options) {
+  std::string text;
+  for (const auto& [level, pattern] : options.refinement.rules)
+    text += fmt::format(" --subdivide {}{}{}", level, pattern.empty() ? "" : ":", pattern);
+  for (const std::string& pattern : options.selection.only) text += " --only " + pattern;
+  for (const std::string& pattern : options.selection.exclude) text += " --exclude " + pattern;
+  return text;
+}
 
 std::optional<CacheSlot> CacheSlot::of(const SceneSource& source, const LoadOptions& options) {
   if (!options.use_cache || build_digest() == Digest{}) return {};
@@ -132,7 +131,8 @@ std::optional<PackedWorld> CacheSlot::open(const SceneReader& reader) const {
 std::optional<PackedWorld> CacheSlot::open_in(const CacheFolder& folder, const Digest& seal_key,
                                               const SceneReader& reader) const {
   try {
-    const EntryFile entry(folder.entry_path(key_));
+    const auto opened = std::make_shared<const EntryFile>(folder.entry_path(key_));
+    const EntryFile& entry = *opened;
     if (!entry.is_from_this_build() || !folder.trusts(*entry.file())) return {};
     ArchiveReader manifest(entry.manifest());
     if (manifest.next<Digest>() != key_) return {};
@@ -149,7 +149,7 @@ std::optional<PackedWorld> CacheSlot::open_in(const CacheFolder& folder, const D
     if (!(is_sealed && fingerprint == seal.inputs) && !survey.finds_no_change(reader.world_offset())) return {};
     if (!is_sealed && !entry.body_is_intact()) return {};
 
-    PackedWorld packed{restore_scene(entry, manifest, respell, options_.memory), std::move(world)};
+    PackedWorld packed{restore_scene(entry, manifest, respell, options_.memory), std::move(world), opened};
     if (own_) own_->write_seal(seal_key, {identity, fingerprint.value_or(Digest{})});
     return packed;
   } catch (const std::runtime_error&) {
@@ -159,12 +159,16 @@ std::optional<PackedWorld> CacheSlot::open_in(const CacheFolder& folder, const D
 
 bool CacheSlot::is_worth_keeping(double load_seconds) const { return own_ && load_seconds >= options_.min_seconds; }
 
-std::unique_ptr<CacheWriting> CacheSlot::keep(PackedWorld world, const SceneReader& reader,
-                                              const TextureWatch& textures) const {
+CacheSlot::Keeping CacheSlot::keep(PackedWorld world, const SceneReader& reader, const TextureWatch& textures) const {
   const bool has_failed_texture = world.scene.data().textures->failed();  // Now, before a render meets others.
-  return std::make_unique<BackgroundWriting>(
-      EntryJob{own_.value(), key_, title_, options_.max_bytes, reader.world_offset().value_or(0), std::move(world),
-               textures.textures(), textures.files(), textures.repaintable_files(), has_failed_texture});
+  BackgroundWriting::EntryPromise promise;
+  CacheSlot::FutureEntry entry = promise.get_future();
+  return {
+      std::make_unique<BackgroundWriting>(
+          EntryJob{own_.value(), key_, title_, options_.max_bytes, reader.world_offset().value_or(0), std::move(world),
+                   textures.textures(), textures.files(), textures.repaintable_files(), has_failed_texture},
+          std::move(promise)),
+      std::move(entry)};
 }
 
 }  // namespace motu

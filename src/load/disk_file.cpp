@@ -1,10 +1,13 @@
 #include "load/disk_file.h"
 
 #include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 #include <system_error>
 #include <vector>
 
@@ -79,6 +82,28 @@ void DiskFile::write(std::uint64_t offset, std::span<const std::byte> bytes) con
     check(count > 0);
     done += count;
   }
+}
+
+std::shared_ptr<const DiskFile> temporary_file(std::uint64_t bytes) {
+  try {
+    // A disk's pages can be huge, and can be dropped when memory is short.
+    const auto file = std::make_shared<DiskFile>(std::filesystem::temp_directory_path(), O_TMPFILE | O_RDWR, 0600);
+    file->check(fallocate(file->descriptor(), 0, 0, static_cast<off_t>(bytes)) == 0);
+    return file;
+  } catch (const std::system_error&) {
+    struct Memory {
+      int descriptor = memfd_create("motu", MFD_CLOEXEC);
+      ~Memory() { close(descriptor); }
+    } const memory;
+    return std::make_shared<DiskFile>("/proc/self/fd/" + std::to_string(memory.descriptor), O_RDWR);
+  }
+}
+
+void survive_file_size_limit() {
+  sigset_t file_too_large;
+  sigemptyset(&file_too_large);
+  sigaddset(&file_too_large, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &file_too_large, nullptr);
 }
 
 }  // namespace motu

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include <filesystem>
+#include <memory>
 #include <span>
 
 #include "load/digest.h"
@@ -57,5 +58,11 @@ class DiskFile {
   std::filesystem::path path_;
   int descriptor_;
 };
+
+/// A file without a name, with room for `bytes`: in the folder for temporary files, or else in memory.
+std::shared_ptr<const DiskFile> temporary_file(std::uint64_t bytes);
+
+/// Past `ulimit -f`, this thread's writes then fail instead of ending the process.
+void survive_file_size_limit();
 
 }  // namespace motu

@@ -77,7 +77,7 @@ void write_entry(const DiskFile& file, const EntryContents& contents, const std:
       rest = rest.subspan(part.size());
       written = at += part.size();
       // The disk starts at once, so that gigabytes of dirty pages do not pile up.
-      if (at % chunk_bytes == 0)
+      if (at % chunk_bytes == 0 && !contents.is_temporary)
         sync_file_range(file.descriptor(), static_cast<off_t>(at - chunk_bytes), chunk_bytes, SYNC_FILE_RANGE_WRITE);
     }
   }
@@ -90,12 +90,22 @@ void write_entry(const DiskFile& file, const EntryContents& contents, const std:
                         .title_and_manifest = Digest::of(text)};
   file.write(at, std::as_bytes(std::span(text)));
   file.write(at + text.size(), std::as_bytes(std::span(&trailer, 1)));
-  file.check(fdatasync(file.descriptor()) == 0);
+  file.check(contents.is_temporary || fdatasync(file.descriptor()) == 0);
 }
 
-EntryFile::EntryFile(const std::filesystem::path& path) : file_(std::make_shared<DiskFile>(path, O_RDONLY)) {
+std::shared_ptr<const EntryFile> write_temporary_entry(EntryContents contents, const std::stop_token& stop) {
+  contents.is_temporary = true;
+  const std::shared_ptr<const DiskFile> file = temporary_file(contents.file_bytes());
+  std::atomic<std::uint64_t> written = 0;
+  write_entry(*file, contents, stop, written);
+  return std::make_shared<const EntryFile>(file);
+}
+
+EntryFile::EntryFile(const std::filesystem::path& path) : EntryFile(std::make_shared<DiskFile>(path, O_RDONLY)) {}
+
+EntryFile::EntryFile(std::shared_ptr<const DiskFile> file) : file_(std::move(file)) {
   const auto require = [&](bool holds) {
-    if (!holds) throw std::runtime_error(path.string() + " is damaged");
+    if (!holds) throw std::runtime_error(file_->path().string() + " is damaged");
   };
   const FileIdentity identity = file_->identity();
   require(identity.is_file() && identity.size >= sizeof(Trailer));
@@ -113,6 +123,13 @@ EntryFile::EntryFile(const std::filesystem::path& path) : file_(std::make_shared
   body_bytes_ = trailer.body_bytes;
   build_ = trailer.build;
   body_digest_ = trailer.body;
+  digest_ = file_->digest(end, identity.size);
+}
+
+std::string EntryFile::read_body() const {
+  std::string body(body_bytes_, 0);
+  file_->read(0, std::as_writable_bytes(std::span(body)));
+  return body;
 }
 
 std::jthread EntryFile::map(std::span<std::byte> addresses, std::uint64_t traced_bytes, Paging paging) const {
@@ -123,6 +140,7 @@ std::jthread EntryFile::map(std::span<std::byte> addresses, std::uint64_t traced
     posix_fadvise(file_->descriptor(), 0, 0, POSIX_FADV_RANDOM);
     return {};
   }
+  if (traced_bytes == 0) return {};
   // Through a mapping, since `readahead` gives small pages; and through one of its own, so that the process holds
   // only what rays reach, and the kernel knows to drop the rest first.
   return std::jthread([file = file_, traced_bytes](const std::stop_token& stop) {

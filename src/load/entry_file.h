@@ -33,11 +33,12 @@ struct EntryContents {
   std::string title;  ///< For people.
   EntryBody body;
   std::string manifest;
+  bool is_temporary = false;  ///< It need never reach a disk.
 
   std::uint64_t file_bytes() const;
 };
 
-/// Writes and syncs the whole entry, counting bytes in `written`. Throws `std::runtime_error` if it fails or is
+/// Writes the whole entry, counting bytes in `written`. Throws `std::runtime_error` if it fails or is
 /// stopped.
 void write_entry(const DiskFile& file, const EntryContents& contents, const std::stop_token& stop,
                  std::atomic<std::uint64_t>& written);
@@ -52,13 +53,17 @@ class EntryFile {
  public:
   /// Reads and checks all but the body. Throws `std::runtime_error` if that is missing or damaged.
   explicit EntryFile(const std::filesystem::path& path);
+  explicit EntryFile(std::shared_ptr<const DiskFile> file);
 
   const std::shared_ptr<const DiskFile>& file() const { return file_; }
   const std::string& title() const { return title_; }
   bool is_from_this_build() const { return build_ == build_digest(); }
   const std::string& manifest() const { return manifest_; }
-  /// Reads all of it.
+  /// Of all that it should hold.
+  const Digest& digest() const { return digest_; }
+  // These two read all of it.
   bool body_is_intact() const { return file_->digest(0, body_bytes_) == body_digest_; }
+  std::string read_body() const;
 
   /// Maps the start of the body over `addresses`, which stay the caller's to unmap. Returns the thread that reads the
   /// first `traced_bytes` ahead, if there is one.
@@ -68,7 +73,10 @@ class EntryFile {
   std::shared_ptr<const DiskFile> file_;
   std::string title_, manifest_;
   std::uint64_t body_bytes_ = 0;
-  Digest build_, body_digest_;
+  Digest build_, body_digest_, digest_;
 };
+
+/// In a `temporary_file`. Throws as `write_entry` does.
+std::shared_ptr<const EntryFile> write_temporary_entry(EntryContents contents, const std::stop_token& stop);
 
 }  // namespace motu

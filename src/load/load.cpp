@@ -6,6 +6,7 @@
 
 #include "load/cache_slot.h"
 #include "load/identity.h"
+#include "load/shared_scene.h"
 #include "motu/shot.h"
 #include "scene/scene_data.h"
 
@@ -30,6 +31,7 @@ class Loading {
   }
 
   LoadedScene run() {
+    const std::shared_ptr<void> cores = options_.sharer ? options_.sharer->borrow_cores() : nullptr;
     SceneReader reader(source_, options_.will_use);
     std::optional<PackedWorld> cached = slot_ ? slot_->open(reader) : std::nullopt;
     if (!cached) return build(reader);
@@ -38,6 +40,10 @@ class Loading {
                        .cache = CacheUse::hit};
     if (is_accepted(loaded)) loaded.scene = std::move(cached->scene);
     add_identity(reader, cached->record, loaded);
+    if (options_.sharer && loaded.scene) {
+      const SceneEntry entry{cached->entry, slot_->key(), source_.folder()};
+      loaded.scene = options_.sharer->share(*loaded.scene, [entry](const std::stop_token&) { return entry; });
+    }
     return loaded;
   }
 
@@ -88,10 +94,17 @@ class Loading {
     const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
     add_identity(reader, world, loaded);
 
+    CacheSlot::Keeping keeping;
     if (slot_ && slot_->is_worth_keeping(seconds)) {
       world.findings = findings.entries();
       std::ranges::move(recorder_.files(), std::back_inserter(world.inputs));
-      loaded.writing = slot_->keep({*loaded.scene, std::move(world)}, reader, textures);
+      keeping = slot_->keep({*loaded.scene, std::move(world)}, reader, textures);
+    }
+    loaded.writing = std::move(keeping.writing);
+    if (options_.sharer) {
+      const std::optional<Digest> key = slot_ ? std::optional(slot_->key()) : std::nullopt;
+      loaded.scene = options_.sharer->share(
+          *loaded.scene, entry_of_import(*loaded.scene, textures, source_.folder(), key, keeping.entry));
     }
     return loaded;
   }

@@ -1,6 +1,7 @@
 #include "load/stored_scene.h"
 
 #include <array>
+#include <set>
 
 #include "load/members.h"
 #include "motu/image_source.h"
@@ -206,6 +207,18 @@ Scene restore_scene(const EntryFile& entry, ArchiveReader& manifest, const Respe
   packed->names = tables.names;
   packed->directory = tables.directory;
   return make_scene(packed, std::move(materials), std::move(textures));
+}
+
+std::vector<std::filesystem::path> stored_texture_files(ArchiveReader& manifest, const Respelling& respell) {
+  std::uint64_t traced_bytes = 0, mapped_bytes = 0;
+  manifest(traced_bytes, mapped_bytes);
+  std::set<std::filesystem::path> files;
+  for (const StoredTexture& stored : manifest.next<std::vector<StoredTexture>>()) {
+    if (!stored.image_file.empty()) files.insert(respell(stored.image_file));
+    if (const auto* ptex = std::get_if<PtexTexture>(&stored.definition); ptex && stored.embedded.bytes == 0)
+      files.insert(respell(ptex->file));
+  }
+  return {files.begin(), files.end()};
 }
 
 }  // namespace motu

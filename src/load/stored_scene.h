@@ -20,4 +20,7 @@ void store_scene(const Scene& scene, const std::map<TextureId, Texture>& texture
 Scene restore_scene(const EntryFile& entry, ArchiveReader& manifest, const Respelling& respell,
                     std::optional<std::uint64_t> memory);
 
+/// The files that `restore_scene` would open, given the same arguments.
+std::vector<std::filesystem::path> stored_texture_files(ArchiveReader& manifest, const Respelling& respell);
+
 }  // namespace motu
