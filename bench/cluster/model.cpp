@@ -1,4 +1,4 @@
-// A model of the viewer on more nodes than there are at hand. docs/cluster.md says what is measured and what is
+// A model of the viewer on more nodes than there are at hand. docs/benchmarks.md says what is measured and what is
 // assumed.
 #include <numeric>
 

@@ -1,4 +1,4 @@
-"""Ranks on this machine against one process, and a model of more nodes. See docs/cluster.md."""
+"""Ranks on this machine against one process, and a model of more nodes. See docs/benchmarks.md."""
 
 import json
 import os

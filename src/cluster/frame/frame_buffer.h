@@ -6,8 +6,8 @@
 
 namespace motu::cluster {
 
-/// One rank's part of the distributed frame buffer; see docs/cluster.md. It listens to `Topic::frame`, and traces on
-/// the threads that the `ThreadLimit` allows.
+/// One rank's part of the distributed frame buffer; see docs/frame-buffer.md. It listens to `Topic::frame`, and traces
+/// on the threads that the `ThreadLimit` allows.
 class FrameBuffer {
  public:
   /// Both must outlive it.

@@ -1,4 +1,4 @@
-// What the ranks say to each other about a picture. docs/cluster.md follows a tile through them.
+// What the ranks say to each other about a picture. docs/frame-buffer.md follows a tile through them.
 //
 // The sums of a tile's first n samples are the same bits whoever traced them. So no message can do harm by coming late
 // or twice: of two copies of a tile, that with more samples is kept.
