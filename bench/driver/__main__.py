@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from . import cluster, efficiency, features, island, resources, traversal, viewer
+from . import cluster, efficiency, features, island, resources, traversal, usd, viewer
 from .report import Report
 from .workspace import BenchError, Options
 
@@ -21,10 +21,11 @@ SECTIONS: dict[str, Callable[[Options, Report], None]] = {
     "bytes": resources.measure_bytes,
     **{name: partial(features.measure, name) for name in features.NAMES},
     "island": island.measure,
+    "usd": usd.measure,
     "viewer": viewer.measure,
     "cluster": cluster.measure,
 }
-USUAL_SECTIONS = [name for name in SECTIONS if name not in ("island", "viewer", "cluster")]
+USUAL_SECTIONS = [name for name in SECTIONS if name not in ("island", "usd", "viewer", "cluster")]
 SETS = ["leaves", "needles", "pebbles", "far", "island"]
 INDOOR_FOLDER = Path(__file__).resolve().parents[3] / "shared" / "scenes"
 INDOOR_FILES = ["classroom/scene-v4.pbrt", "dining-room/scene_pt.pbrt", "coffee/scene-v4.pbrt"]
@@ -67,7 +68,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     add = parser.add_argument
     add("files", nargs="*", type=Path, metavar="FILE.pbrt", help="scenes to measure; add --sets to keep the sets too")
-    add("--sections", type=names, default=USUAL_SECTIONS, help=f"of {','.join(SECTIONS)}; default: not the last two")
+    add("--sections", type=names, default=USUAL_SECTIONS, help=f"of {','.join(SECTIONS)}; default: those before island")
     add("--sets", type=names, help=f"some of {','.join(SETS)},indoor; NAME:0.1 has a tenth of the instances")
     add("--cameras", type=names, default=[], help="some of one scene's cameras")
     add("--targets", type=names, default=default_targets(), help="some of avx512,avx2,portable")
@@ -76,7 +77,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--repeats", type=positive, default=3, help="default: %(default)s")
     add("--threads", type=positive, default=len(os.sched_getaffinity(0)), help="default: %(default)s")
     add("--new-references", action="store_true", help="render motu's references again")
-    add("--scale", type=float, default=1.0, help="of the island and viewer sections, from 0.001 to 4; default: 1")
+    add("--scale", type=float, default=1.0, help="of the demo in the later sections, 0.001 to 4; default: 1")
     add(
         "--parts",
         type=names,
