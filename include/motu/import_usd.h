@@ -2,6 +2,7 @@
 #pragma once
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct UsdOptions {
   Selection selection;
   /// Other patterns that the sink will try on shapes' names. Instances that they tell apart share no object.
   std::vector<std::string> patterns;
+  std::optional<int> level;  ///< Of subdivision. With none, the highest up to 2 that keeps the stage under 20 M faces.
   /// Called once the stage is composed and before its geometry is read, so that it can throw early.
   std::function<void(const SceneSettings&)> check;
 };

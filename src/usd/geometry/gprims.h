@@ -11,6 +11,7 @@
 #include "motu/diagnostics.h"
 #include "motu/scene_sink.h"
 #include "usd/geometry/primvar.h"
+#include "usd/lights/parameters.h"
 #include "usd/looks/face_values.h"
 
 namespace motu::usd {
@@ -62,6 +63,9 @@ struct SolidData {
   double width = 2, length = 2;              ///< Of a plane.
 };
 
+/// From a prim's attributes, by their names in its schema. Throws `BadArrays` for a value that is out of range.
+SolidData read_solid(SolidData::Kind kind, const ParameterLookup& attributes);
+
 /// Where a gprim finds its primvars and its looks.
 class Wardrobe {
  public:
@@ -97,6 +101,11 @@ void add_gprim(const MeshData& mesh, Wardrobe& wardrobe, const Destination& to);
 void add_gprim(const CurveData& curves, Wardrobe& wardrobe, const Destination& to);
 void add_gprim(const PointData& points, Wardrobe& wardrobe, const Destination& to);
 void add_gprim(const SolidData& solid, Wardrobe& wardrobe, const Destination& to);
+
+/// Once `linear` has stretched it, for a light whose power is normalised. A subdivision surface has that of its cage.
+double area_of(const MeshData& mesh, const Matrix3<double>& linear);
+double area_of(const PointData& points, const Matrix3<double>& linear);
+double area_of(const SolidData& solid, const Matrix3<double>& linear);
 
 /// The place in `face_sizes` of the face that a hit's face id belongs to, or -1.
 int authored_face(const VtIntArray& face_sizes, PtexFaces faces, std::uint32_t face_id);

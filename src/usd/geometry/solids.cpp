@@ -1,4 +1,5 @@
-// A sphere is exact. The rest are Hydra's own meshes, more finely cut, so a cube's or a plane's primvars mean the same.
+#include "usd/geometry/solids.h"
+
 #include <pxr/imaging/geomUtil/capsuleMeshGenerator.h>
 #include <pxr/imaging/geomUtil/coneMeshGenerator.h>
 #include <pxr/imaging/geomUtil/cuboidMeshGenerator.h>
@@ -62,27 +63,44 @@ void add_sphere(double radius, Wardrobe& wardrobe, const Destination& to) {
 
 }  // namespace
 
-void add_gprim(const SolidData& solid, Wardrobe& wardrobe, const Destination& to) {
-  const auto& [kind, axis, height, bottom, top, width, length] = solid;
-  for (const double size : {height, bottom, top, width, length})
-    if (!(size >= 0 && size <= 1e12)) throw BadArrays("a size or radius is {}; expected 0 to 1e12", size);
-  const GfMatrix4d frame = frame_along(axis);
-  const auto add = [&](const MeshData& mesh) { add_gprim(mesh, wardrobe, to); };
-  switch (kind) {
-    case SolidData::Kind::sphere:
-      return add_sphere(bottom, wardrobe, to);
-    case SolidData::Kind::cube:
-      return add(flat_solid<GeomUtilCuboidMeshGenerator>(GfMatrix4d(1), height, height, height));
-    case SolidData::Kind::plane:  // Its width is along x, or else z.
-      return add(flat_solid<GeomUtilPlaneMeshGenerator>(frame, axis == 2 ? width : length, axis == 2 ? length : width));
-    case SolidData::Kind::cylinder:
-      return add(round_solid<GeomUtilCylinderMeshGenerator, segments_around>(frame, bottom, top, height));
-    case SolidData::Kind::cone:
-      return add(round_solid<GeomUtilConeMeshGenerator, segments_around>(frame, bottom, height));
-    case SolidData::Kind::capsule:
-      return add(
-          round_solid<GeomUtilCapsuleMeshGenerator, segments_around, segments_in_cap>(frame, bottom, top, height));
+SolidData read_solid(SolidData::Kind kind, const ParameterLookup& attributes) {
+  const Parameters parameters(attributes);
+  const auto size = [&](const char* name, double otherwise) { return parameters.number(name, otherwise, 0); };
+  const bool is_capsule = kind == SolidData::Kind::capsule;
+  try {
+    const double radius = size("radius", is_capsule ? 0.5 : 1);
+    const std::string axis = parameters.text("axis");
+    return {.kind = kind,
+            .axis = axis == "X" ? 0 : axis == "Y" ? 1 : 2,
+            .height = size(kind == SolidData::Kind::cube ? "size" : "height", is_capsule ? 1 : 2),
+            .bottom_radius = size("radiusBottom", radius),
+            .top_radius = size("radiusTop", radius),
+            .width = size("width", 2),
+            .length = size("length", 2)};
+  } catch (const Error& error) {
+    throw BadArrays("{}", error.what());
   }
+}
+
+MeshData mesh_of(const SolidData& solid) {
+  const auto& [kind, axis, height, bottom, top, width, length] = solid;
+  const GfMatrix4d frame = frame_along(axis);
+  switch (kind) {
+    case SolidData::Kind::cube:
+      return flat_solid<GeomUtilCuboidMeshGenerator>(GfMatrix4d(1), height, height, height);
+    case SolidData::Kind::plane:  // Its width is along x, or else z.
+      return flat_solid<GeomUtilPlaneMeshGenerator>(frame, axis == 2 ? width : length, axis == 2 ? length : width);
+    case SolidData::Kind::cylinder:
+      return round_solid<GeomUtilCylinderMeshGenerator, segments_around>(frame, bottom, top, height);
+    case SolidData::Kind::cone:
+      return round_solid<GeomUtilConeMeshGenerator, segments_around>(frame, bottom, height);
+    default:
+      return round_solid<GeomUtilCapsuleMeshGenerator, segments_around, segments_in_cap>(frame, bottom, top, height);
+  }
+}
+
+void add_gprim(const SolidData& solid, Wardrobe& wardrobe, const Destination& to) {
+  solid.kind == SolidData::Kind::sphere ? add_sphere(solid.bottom_radius, wardrobe, to) : add_gprim(mesh_of(solid), wardrobe, to);
 }
 
 }  // namespace motu::usd

@@ -50,7 +50,7 @@ std::vector<T> converted_from(const VtValue& value) {
 }  // namespace
 
 template <class T>
-ValuesOf<T>::ValuesOf(const Primvar& primvar, std::string_view name, const ElementCounts& counts, const Destination& to)
+ValuesOf<T>::ValuesOf(const Primvar& primvar, std::string_view name, const ElementCounts& counts, const Reporter& to)
     : source_(primvar.values), indices_(primvar.indices), interpolation_(primvar.interpolation) {
   if (primvar.empty()) return;
   using Alike = VtArray<std::tuple_element_t<sizeof(T) / sizeof(float) - 1, std::tuple<float, GfVec2f, GfVec3f>>>;
@@ -95,7 +95,7 @@ std::size_t points_per_key(const VtVec3fArray& points, int keys) {
   return points.size() / keys;
 }
 
-void report(const Destination& to, Finding kind, const std::string& message) {
+void report(const Reporter& to, Finding kind, const std::string& message) {
   to.diagnostics.report(kind, {std::string(to.path)}, message);
 }
 

@@ -11,13 +11,22 @@ namespace motu::usd {
 /// How many values a gprim needs under each `Interpolation`.
 using ElementCounts = std::array<std::size_t, 5>;
 
+/// Where the findings about one prim go.
+struct Reporter {
+  Reporter(Diagnostics& diagnostics, std::string_view path) : diagnostics(diagnostics), path(path) {}
+  Reporter(const Destination& to) : Reporter(to.diagnostics, to.path) {}
+
+  Diagnostics& diagnostics;
+  std::string_view path;
+};
+
 /// `T` is `float`, `Vec2f` or `Vec3f`.
 template <class T>
 class ValuesOf {
  public:
   /// Extra components are dropped, and a lone one is repeated. Empty, and reported to `to`, unless the primvar holds
   /// numbers, and as many as `counts` asks for.
-  ValuesOf(const Primvar& primvar, std::string_view name, const ElementCounts& counts, const Destination& to);
+  ValuesOf(const Primvar& primvar, std::string_view name, const ElementCounts& counts, const Reporter& to);
   ValuesOf() = default;
   // A copy's span would point into the original.
   ValuesOf(ValuesOf&&) noexcept = default;
@@ -67,7 +76,7 @@ void check_indices(const VtIntArray& indices, const char* name, std::size_t coun
 /// The number at each key. Throws `BadArrays` if they differ.
 std::size_t points_per_key(const VtVec3fArray& points, int keys);
 
-void report(const Destination& to, Finding kind, const std::string& message);
+void report(const Reporter& to, Finding kind, const std::string& message);
 /// `look`'s, named for the sink, and completed by `wardrobe`.
 Appearance appearance_of(const BoundLook& look, int subset, PtexFaces faces, Wardrobe& wardrobe, const Destination& to);
 /// For a shape that is no mesh.

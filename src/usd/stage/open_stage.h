@@ -2,11 +2,10 @@
 #include <pxr/usd/usd/stage.h>
 
 #include <filesystem>
-#include <memory>
+#include <set>
 
-#include "motu/diagnostics.h"
 #include "motu/input_log.h"
-#include "usd/values.h"
+#include "usd/stage/usd_messages.h"
 
 namespace motu::usd {
 
@@ -14,19 +13,29 @@ namespace motu::usd {
 class OpenStage {
  public:
   /// Reports what could not be composed, and tells `log` of every layer that is used or missing. Throws `Error` if the
-  /// root layer cannot be read.
+  /// root layer cannot be read. The references must outlive it.
   OpenStage(const std::filesystem::path& file, Diagnostics& diagnostics, InputLog& log);
-  ~OpenStage();
 
-  const UsdStageRefPtr& stage() const;
+  const UsdStageRefPtr& stage() const { return stage_; }
 
-  /// Call it when the stage has been read. Reports what USD has said since, and tells the log of the value clips, which
-  /// USD opens only as it needs them. Returns the file of every layer.
-  std::vector<std::filesystem::path> settle(Diagnostics& diagnostics, InputLog& log);
+  /// Call it when the stage has been read. Reports what USD has said, and tells the log of the value clips, which USD
+  /// opens only as it needs them. Returns `UsdImport::unwatched`.
+  std::string settle();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  /// Tells the log of those that are new. False if one of them has changed since `opened_`.
+  bool watch_layers();
+  void watch_asset(const SdfLayerHandle& anchor, const std::string& asset);
+  void report_composition();
+
+  std::filesystem::path file_;
+  Diagnostics& diagnostics_;
+  InputLog& log_;
+  UsdMessages messages_;
+  UsdStageRefPtr stage_;
+  timespec opened_{};
+  std::set<std::string> watched_;
+  std::string unwatched_;
 };
 
 }  // namespace motu::usd

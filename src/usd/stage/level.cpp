@@ -1,0 +1,67 @@
+#include <pxr/usd/usdGeom/mesh.h>
+#include <pxr/usd/usdGeom/pointInstancer.h>
+
+#include <unordered_set>
+
+#include "usd/stage/prim_kinds.h"
+#include "usd/stage/walk.h"
+
+namespace motu::usd {
+namespace {
+
+/// Counts each visible mesh once, however often it is shown, until no level can fit.
+class FaceCount {
+ public:
+  explicit FaceCount(const StageView& view) : view_(view) {}
+
+  const FaceBudget& budget() const { return budget_; }
+
+  void visit(const UsdPrim& prim, TfToken purpose) {
+    const PrimKind kind = kinds_(prim);
+    if (kind == PrimKind::ignored || budget_.level() == 0) return;
+    const auto& tokens = *UsdGeomTokens;
+    const double frame = view_.moment.frame;
+    const Authored authored(prim);
+    if (authored.value(tokens.visibility, frame) == tokens.invisible) return;
+    purpose = authored.value(tokens.purpose, frame).GetWithDefault<TfToken>(purpose);
+
+    if (kind == PrimKind::mesh && view_.draws(purpose)) {
+      budget_.count(authored.value(tokens.faceVertexCounts, frame).GetWithDefault<VtIntArray>(),
+                    authored.value(tokens.subdivisionScheme, frame).GetWithDefault<TfToken>());
+    }
+    if (kind == PrimKind::point_instancer) {
+      SdfPathVector targets;
+      if (view_.draws(purpose)) UsdGeomPointInstancer(prim).GetPrototypesRel().GetForwardedTargets(&targets);
+      for (const SdfPath& target : targets) {
+        const UsdPrim prototype = prim.GetStage()->GetPrimAtPath(target);
+        if (prototype && is_new(shared_path(prototype), purpose)) visit(prototype, purpose);
+      }
+    } else if (!prim.IsInstance() || is_new(prim.GetPrototype().GetPath(), purpose)) {
+      for (const UsdPrim& child : children_of(prim)) visit(child, purpose);
+    }
+  }
+
+ private:
+  bool is_new(const SdfPath& prototype, const TfToken& purpose) { return seen_.emplace(prototype, purpose).second; }
+
+  const StageView& view_;
+  PrimKinds kinds_;
+  FaceBudget budget_;
+  std::unordered_set<std::pair<SdfPath, TfToken>, TfHash> seen_;
+};
+
+}  // namespace
+
+int choose_level(const UsdStage& stage, const StageView& view, Diagnostics& diagnostics) {
+  FaceCount count(view);
+  for (const UsdPrim& prim : children_of(stage.GetPseudoRoot())) count.visit(prim, UsdGeomTokens->default_);
+  const int level = count.budget().level();
+  const double millions = FaceBudget::max_faces / 1e6;
+  diagnostics.report(Finding::note, {},
+                     level == 0 ? fmt::format("subdivision level 0, since level 1 would make {} M faces or more; --subdivide sets it", millions)
+                                : fmt::format("subdivision level {}, the highest up to {} that keeps the stage under {} M faces; --subdivide sets it",
+                                              level, FaceBudget::max_level, millions));
+  return level;
+}
+
+}  // namespace motu::usd

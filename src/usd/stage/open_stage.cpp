@@ -1,0 +1,115 @@
+#include "usd/stage/open_stage.h"
+
+#include <fmt/ranges.h>
+#include <pxr/base/tf/getenv.h>
+#include <pxr/base/tf/stringUtils.h>
+#include <pxr/usd/ar/packageUtils.h>
+#include <pxr/usd/pcp/errors.h>
+#include <pxr/usd/sdf/layer.h>
+#include <sys/stat.h>
+
+namespace motu::usd {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A layer in a package is watched through the package.
+std::string outer_file(const std::string& path) {
+  return ArIsPackageRelativePath(path) ? ArSplitPackageRelativePathOuter(path).first : path;
+}
+
+/// Where the default resolver looks first.
+fs::path beside(const SdfLayerHandle& anchor, const std::string& asset) {
+  const std::string layer = anchor ? anchor->GetRealPath() : "";
+  return (fs::path(outer_file(layer)).parent_path() / outer_file(asset)).lexically_normal();
+}
+
+}  // namespace
+
+OpenStage::OpenStage(const fs::path& file, Diagnostics& diagnostics, InputLog& log)
+    : file_(fs::absolute(file).lexically_normal()), diagnostics_(diagnostics), log_(log) {
+  log.will_use(file_, InputLog::Use::contents);
+  watched_.insert(file_);
+  if (std::error_code ignored; !fs::is_regular_file(file_, ignored))
+    throw Error(Location{file}, "there is no such file; expected a USD layer");
+
+  // Only composing shows which layers there are. One that was written meanwhile is read again, now that it is watched.
+  do {
+    stage_.Reset();
+    messages_.take();
+    clock_gettime(CLOCK_REALTIME_COARSE, &opened_);  // The clock of files' times.
+    stage_ = UsdStage::Open(file_, UsdStage::LoadAll);
+    if (!stage_) {
+      std::vector<std::string> reasons;
+      for (const Diagnostics said = messages_.take(); const Diagnostics::Entry& entry : said.entries()) reasons.push_back(entry.message);
+      throw Error(Location{file}, "this is not a USD layer that can be read. {}", fmt::join(reasons, " "));
+    }
+  } while (!watch_layers());
+  report_composition();
+}
+
+bool OpenStage::watch_layers() {
+  bool are_unchanged = true;
+  for (const SdfLayerHandle& layer : stage_->GetUsedLayers()) {
+    const std::string file = outer_file(layer->GetRealPath());
+    if (layer->IsAnonymous() || !watched_.insert(file).second) continue;
+    log_.will_use(file, InputLog::Use::contents);
+    struct stat status{};
+    if (stat(file.c_str(), &status) != 0) unwatched_ = fmt::format("the layer {} is not a file", layer->GetIdentifier());
+    are_unchanged &= std::tie(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) < std::tie(opened_.tv_sec, opened_.tv_nsec);
+  }
+  return are_unchanged;
+}
+
+void OpenStage::watch_asset(const SdfLayerHandle& anchor, const std::string& asset) {
+  if (asset.empty()) return;
+  log_.will_use(beside(anchor, asset), InputLog::Use::presence);
+  if (asset.starts_with('/') || asset.starts_with("./") || asset.starts_with("../")) return;
+  std::vector<std::string> folders = TfStringTokenize(TfGetenv("PXR_AR_DEFAULT_SEARCH_PATH"), ":");
+  folders.insert(folders.end(), {"", file_.parent_path()});
+  for (const std::string& folder : folders) log_.will_use(fs::path(folder) / outer_file(asset), InputLog::Use::presence);
+}
+
+void OpenStage::report_composition() {
+  std::set<std::tuple<Finding, std::string, std::string>> findings;  // Threads find them in any order.
+  for (const PcpErrorBasePtr& error : stage_->GetCompositionErrors()) {
+    SdfLayerHandle anchor;
+    std::string asset;
+    if (const auto* reference = dynamic_cast<const PcpErrorInvalidAssetPathBase*>(error.get()))
+      std::tie(anchor, asset) = std::tie(reference->sourceLayer, reference->assetPath);
+    if (const auto* sublayer = dynamic_cast<const PcpErrorInvalidSublayerPath*>(error.get()))
+      std::tie(anchor, asset) = std::tie(sublayer->layer, sublayer->sublayerPath);
+    watch_asset(anchor, asset);
+    // A layer that lacks the prim that was wanted is not among those used, but may gain it.
+    if (const auto* target = dynamic_cast<const PcpErrorUnresolvedPrimPath*>(error.get()); target && target->targetLayer)
+      if (!target->targetLayer->IsAnonymous()) log_.will_use(outer_file(target->targetLayer->GetRealPath()), InputLog::Use::contents);
+
+    const SdfPath& prim = error->rootSite.path;
+    const std::string place = prim.IsPrimPath() ? prim.GetAsString() : anchor ? anchor->GetRealPath() : "";
+    std::error_code ignored;
+    if (!asset.empty() && !fs::exists(beside(anchor, asset), ignored)) {
+      findings.emplace(Finding::missing_file, place, beside(anchor, asset));
+    } else {
+      findings.emplace(Finding::damaged_file, place, on_one_line(error->ToString()));
+    }
+  }
+  for (const auto& [kind, place, message] : findings) diagnostics_.report(kind, {place}, message);
+
+  // A layer that was found by searching keeps its relative name, and a new file could come before it. Listing what
+  // layers refer to is slow, so it is done only then.
+  const SdfLayerHandleVector layers = stage_->GetUsedLayers();
+  const auto was_sought = [](const SdfLayerHandle& layer) { return !layer->IsAnonymous() && !layer->GetIdentifier().starts_with('/'); };
+  if (std::ranges::none_of(layers, was_sought)) return;
+  for (const SdfLayerHandle& layer : layers)
+    for (const std::string& asset : layer->GetCompositionAssetDependencies()) watch_asset(layer, asset);
+}
+
+std::string OpenStage::settle() {
+  if (!watch_layers()) unwatched_ = "a value clip changed while the stage was loading";
+  if (messages_.lacks_a_clip()) unwatched_ = "a value clip is missing";
+  for (const Diagnostics said = messages_.take(); const Diagnostics::Entry& entry : said.entries())
+    diagnostics_.report(entry.kind, {}, entry.message);
+  return unwatched_;
+}
+
+}  // namespace motu::usd

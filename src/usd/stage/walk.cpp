@@ -1,0 +1,130 @@
+#include "usd/stage/walk.h"
+
+#include "usd/stage/point_instancer.h"
+#include "usd/stage/prototypes.h"
+#include "usd/stage/shapes.h"
+
+namespace motu::usd {
+namespace {
+
+class Walker {
+ public:
+  explicit Walker(const Walk& walk) : walk_(walk) {}
+
+  bool run(const UsdStage& stage) {
+    visit_children(stage.GetPseudoRoot(), {}, world_);
+    shapes_.flush();
+    return shapes_.has_emitters();
+  }
+
+ private:
+  using SharedInherited = std::shared_ptr<const Inherited>;
+
+  void visit_children(const UsdPrim& prim, const Inherited& inherited, Group& parent) {
+    const auto shared = std::make_shared<const Inherited>(inherited);
+    for (const UsdPrim& child : children_of(prim)) visit(child, shared, parent);
+  }
+
+  void visit(const UsdPrim& prim, const SharedInherited& outer, Group& parent) {
+    const PrimKind kind = kinds_(prim);
+    if (kind == PrimKind::ignored) return;
+    const Verdict verdict = outer->verdict | walk_.patterns.judge(prim.GetPath());
+    if (is_gprim(kind)) {
+      if (!verdict.is_excluded || StageLights::is_light(prim)) shapes_.push(prim, kind, outer, verdict, parent);
+      const UsdPrimSiblingRange children = children_of(prim);
+      if (std::all_of(children.begin(), children.end(), [&](const UsdPrim& child) { return kinds_(child) == PrimKind::ignored; }))
+        return;
+    }
+
+    const Authored authored(prim);
+    Inherited own = outer->then(authored, walk_.view);
+    own.verdict = verdict;
+    if (!own.is_visible) return;
+    const bool is_drawn = walk_.view.draws(own.purpose);
+    if (!is_gprim(kind) && StageLights::is_light(prim)) {
+      if (is_drawn) add_light(prim, own, parent);
+    } else if (kind == PrimKind::unknown && is_drawn && verdict.is_chosen && !verdict.is_excluded) {
+      walk_.diagnostics.report(Finding::fallback, location_of(prim),
+                               fmt::format("USD has no schema for the type {}; only what is below such a prim is drawn",
+                                           prim.GetTypeName().GetString()));
+    }
+
+    if (kind != PrimKind::point_instancer && !prim.IsInstance()) return visit_children(prim, own, parent);
+    if (verdict.is_excluded || (kind == PrimKind::point_instancer && !is_drawn)) return;
+    try {
+      kind == PrimKind::point_instancer ? add_points(authored, own, parent) : add_instance(prim, own, parent);
+    } catch (const BadArrays& error) {
+      walk_.diagnostics.report(Finding::damaged_file, location_of(prim), error.what());
+    }
+  }
+
+  /// Gives the prim's place to what the sink finds meanwhile.
+  template <class Add>
+  void at_prim(const UsdPrim& prim, const Add& add) {
+    const std::size_t known = walk_.diagnostics.entries().size();
+    add();
+    if (walk_.diagnostics.entries().size() > known) walk_.diagnostics.locate(known, location_of(prim));
+  }
+
+  void add_light(const UsdPrim& prim, const Inherited& own, Group& parent) {
+    at_prim(prim, [&] { walk_.lights.add(prim, parent.open(walk_.sink), own.placing.keys(walk_.view.moment, prim)); });
+    parent.count(1);
+  }
+
+  void add_instance(const UsdPrim& prim, const Inherited& own, Group& parent) {
+    const Group& object = object_of_instance(prim, own);
+    if (object.empty()) return;
+    at_prim(prim, [&] { walk_.sink.add_instance(parent.open(walk_.sink), object.id(), own.placing.keys(walk_.view.moment, prim)); });
+    parent.count(1);
+  }
+
+  void add_points(const Authored& authored, const Inherited& own, Group& parent) {
+    const UsdPrim& prim = authored.prim();
+    const PointInstancer instancer(authored, own, walk_, [&](const UsdPrim& prototype, const Inherited& outer) { return show_prototype(prototype, outer); });
+    at_prim(prim, [&] {
+      parent.place(walk_.sink, prim.GetPath().GetAsString(), own.placing.keys(walk_.view.moment, prim),
+                   [&](Group& group, const Transform& transform) { instancer.add_to(group, transform); });
+    });
+  }
+
+  /// `own` has the instance's own.
+  const Group& object_of_instance(const UsdPrim& prim, const Inherited& own) {
+    return prototypes_.object_of(prim.GetPrototype().GetPath(), prim.GetPath(), own, [&](const Inherited& inside, Group& group) {
+      visit_children(prim, inside, group);
+      shapes_.flush();
+    });
+  }
+
+  /// Of a point instancer's prototype. One that is only an instance needs no object of its own, which spares rays a level.
+  Shown show_prototype(const UsdPrim& prim, const Inherited& outer) {
+    const auto shown = [&](const Group& object, const SdfPath& source, const Transform& transform) {
+      if (object.empty()) return Shown();
+      return Shown{&object, transform == Transform() ? std::nullopt : std::optional(transform), &prototypes_.primvars_read(source)};
+    };
+    if (prim.IsInstance() && kinds_(prim) == PrimKind::group && !StageLights::is_light(prim)) {
+      Inherited own = outer.then(Authored(prim), walk_.view);
+      own.verdict = own.verdict | walk_.patterns.judge(prim.GetPath());
+      if (!own.is_visible || own.verdict.is_excluded) return {};
+      if (!own.placing.varies())
+        return shown(object_of_instance(prim, own), prim.GetPrototype().GetPath(), own.placing.at(walk_.view.moment.frame));
+    }
+    const SdfPath source = shared_path(prim);
+    const Group& object = prototypes_.object_of(source, prim.GetPath(), outer, [&](const Inherited& inside, Group& group) {
+      visit(prim, std::make_shared<const Inherited>(inside), group);
+      shapes_.flush();
+    });
+    return shown(object, source, {});
+  }
+
+  const Walk& walk_;
+  PrimKinds kinds_;
+  Group world_ = Group::world();
+  Prototypes prototypes_{walk_};
+  ShapeQueue shapes_{walk_};
+};
+
+}  // namespace
+
+bool walk_stage(const UsdStage& stage, const Walk& walk) { return Walker(walk).run(stage); }
+
+}  // namespace motu::usd
