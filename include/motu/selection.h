@@ -11,7 +11,8 @@
 
 namespace motu {
 
-/// Whether `name` is `pattern`, or it or its part before any slash fits `pattern` as a shell glob.
+/// Whether `name` is `pattern`, or it or its part before any slash fits `pattern` as a shell glob. In a name
+/// that starts with a slash, as a prim's path does, a pattern that does not may begin after any slash.
 bool matches_pattern(const std::string& pattern, const std::string& name);
 
 /// A pattern matches a shape if it matches the shape's name, its material's, or that of any object around it.

@@ -50,7 +50,8 @@ void add_number(CLI::App& command, const std::string& name, const char* value_na
 }
 
 void add_scene(CLI::App& command, std::string& scene, LoadOptions& loading) {
-  command.add_option("SCENE", scene, "A pbrt file, the Moana Island's folder, or demo:S for the demo at scale S")
+  command
+      .add_option("SCENE", scene, "A pbrt or USD file, the Moana Island's folder, or demo:S for the demo at scale S")
       ->required()
       ->type_name("");
   command.add_flag_callback("--no-cache", [&] { loading.use_cache = false; }, "Neither read nor write the scene cache");

@@ -143,8 +143,9 @@ void open_browser(const Viewer& viewer, std::optional<BrowserLink>& link) {
 
 int run(const ViewCommand& command) {
   const SceneSource source(command.scene);
-  if (source.kind() == SceneSource::Kind::pbrt && !fs::exists(source.file()))
-    throw Error(Location{command.scene}, "there is no such file; expected a pbrt file, an island's folder, or demo:S");
+  if (source.kind() != SceneSource::Kind::demo && !fs::exists(source.file()))
+    throw Error(Location{command.scene},
+                "there is no such file; expected a pbrt or USD file, an island's folder, or demo:S");
   check_overrides(command.overrides);
   std::string note;
   EditFile file = choose_edit_file(command, source, note);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "load/stored_scene.h"
+#include "load/usd_source.h"
 #include "scene/scene_data.h"
 
 namespace motu {
@@ -58,6 +59,7 @@ class BackgroundWriting final : public CacheWriting {
   std::shared_ptr<const EntryFile> write(EntryJob job) {
     survive_file_size_limit();
     std::vector<WatchedPath>& inputs = job.world.record.inputs;
+    if (!job.world.record.unwatched.empty()) throw std::runtime_error(job.world.record.unwatched);
     if (job.has_failed_texture) throw std::runtime_error("a lamp's texture is damaged");
     for (const WatchedPath& input : inputs) job.texture_files.erase(input.path);
     if (!job.texture_files.empty())
@@ -103,7 +105,8 @@ std::optional<CacheSlot> CacheSlot::of(const SceneSource& source, const LoadOpti
 }
 
 CacheSlot::CacheSlot(const SceneSource& source, const LoadOptions& options, CacheOptions cache)
-    : options_(std::move(cache)), scene_folder_(source.folder()) {
+    : options_(std::move(cache)),
+      scene_folder_(source.kind() == SceneSource::Kind::usd ? fs::path() : source.folder()) {
   const auto resolved = [](const fs::path& folder) {
     std::error_code ignored;
     return fs::weakly_canonical(fs::absolute(folder, ignored), ignored) / "";
@@ -117,6 +120,7 @@ CacheSlot::CacheSlot(const SceneSource& source, const LoadOptions& options, Cach
   title_ = name.string() + options_text(options);
   ArchiveWriter key;
   key(build_digest(), source.kind(), name, source.demo(), options.refinement, options.selection);
+  if (source.kind() == SceneSource::Kind::usd) key(usd_circumstances(source));
   key_ = Digest::of(key.bytes());
 }
 

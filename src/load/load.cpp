@@ -32,7 +32,7 @@ class Loading {
 
   LoadedScene run() {
     const std::shared_ptr<void> cores = options_.sharer ? options_.sharer->borrow_cores() : nullptr;
-    SceneReader reader(source_, options_.will_use);
+    SceneReader reader(source_, options_);
     std::optional<PackedWorld> cached = slot_ ? slot_->open(reader) : std::nullopt;
     if (!cached) return build(reader);
     LoadedScene loaded{.settings = reader.settings(cached->record),
@@ -64,7 +64,8 @@ class Loading {
   }
 
   WorldRecord read_selected(SceneReader& reader, std::optional<Sinks>& sinks) {
-    if (options_.selection.empty()) return reader.read_world(sinks->textures, sinks->findings, log());
+    if (options_.selection.empty() || source_.kind() == SceneSource::Kind::usd)
+      return reader.read_world(sinks->textures, sinks->findings, log());
     WorldRecord world;
     for (std::optional<Selector::Plan> plan(std::in_place); plan;) {
       sinks.emplace(options_.refinement);
@@ -76,7 +77,9 @@ class Loading {
   }
 
   LoadedScene build(SceneReader& reader) {
-    if (options_.check && source_.kind() != SceneSource::Kind::demo) options_.check(reader.settings({}));
+    const bool has_early_settings =
+        source_.kind() == SceneSource::Kind::pbrt || source_.kind() == SceneSource::Kind::moana;
+    if (options_.check && has_early_settings) options_.check(reader.settings({}));
     stage_ = Stage::reading;
     const Clock::time_point start = Clock::now();
     std::optional<Sinks> sinks(std::in_place, options_.refinement);

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "load/usd_source.h"
 #include "motu/import_moana.h"
 
 namespace motu {
 
-SceneReader::SceneReader(const SceneSource& source, InputRelay::Listener will_use)
-    : source_(source), preamble_inputs_(std::move(will_use)) {
+SceneReader::SceneReader(const SceneSource& source, const LoadOptions& options)
+    : source_(source), options_(options), preamble_inputs_(options.will_use) {
   if (source.kind() == SceneSource::Kind::pbrt) pbrt_.emplace(source.file(), preamble_findings_, preamble_inputs_);
 }
 
@@ -32,6 +33,13 @@ WorldRecord SceneReader::read_world(SceneSink& sink, Diagnostics& diagnostics, I
     case SceneSource::Kind::moana: {
       world.settings.inputs = import_moana(source_.file(), sink, diagnostics, log).inputs;
       for (const auto& camera : read_moana_settings(source_.file()).inputs) std::erase(world.settings.inputs, camera);
+      break;
+    }
+    case SceneSource::Kind::usd: {
+      UsdImport imported = import_usd(source_.file(), sink, diagnostics, log, usd_options(options_));
+      world.settings = std::move(imported.settings);
+      world.folder.clear();  // USD's paths are absolute, so none is ever respelled.
+      world.unwatched = std::move(imported.unwatched);
       break;
     }
     case SceneSource::Kind::pbrt:
@@ -67,7 +75,7 @@ bool SceneReader::adopt(WorldRecord& world, const Respelling& respell) const {
 
 SceneSettings SceneReader::settings(const WorldRecord& world) const {
   if (pbrt_) return world.pbrt.complete(pbrt_->preamble().settings);
-  if (source_.kind() == SceneSource::Kind::demo) return world.settings;
+  if (source_.kind() != SceneSource::Kind::moana) return world.settings;
   SceneSettings settings = read_moana_settings(source_.file());
   settings.inputs.insert(settings.inputs.end(), world.settings.inputs.begin(), world.settings.inputs.end());
   return settings;

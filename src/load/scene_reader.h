@@ -14,20 +14,22 @@ struct WorldRecord {
   PbrtWorld pbrt;
   std::string bearing;           ///< `PbrtPreamble::bearing_on_world`.
   std::uint64_t first_line = 0;  ///< Of the world in `file`.
-  SceneSettings settings;        ///< All of the demo's; of an island's, only the world's `inputs`.
+  SceneSettings settings;        ///< All of the demo's or a stage's; of an island's, only the world's `inputs`.
+  std::string unwatched;         ///< If not empty, why it must not be cached.
 };
 
 auto members_of(Is<WorldRecord> auto& world) {
-  auto& [file, folder, inputs, findings, pbrt, bearing, first_line, settings] = world;
+  auto& [file, folder, inputs, findings, pbrt, bearing, first_line, settings, unwatched] = world;
   return std::tie(file, folder, inputs, findings, pbrt, bearing, first_line, settings);
 }
 
 class SceneReader {
  public:
-  /// Reads a pbrt file up to its world. `source` must outlive the reader.
-  SceneReader(const SceneSource& source, InputRelay::Listener will_use);
+  /// Reads a pbrt file up to its world. The arguments must outlive the reader.
+  SceneReader(const SceneSource& source, const LoadOptions& options);
 
-  /// The record's `inputs` lack what `log` heard, and it has no `findings`.
+  /// The record's `inputs` lack what `log` heard, and it has no `findings`. A stage's importer applies the options'
+  /// `selection` and `check` itself.
   WorldRecord read_world(SceneSink& sink, Diagnostics& diagnostics, InputLog& log);
   /// Where the world starts in a pbrt file whose preamble may change.
   std::optional<std::uint64_t> world_offset() const;
@@ -44,6 +46,7 @@ class SceneReader {
   std::uint64_t first_line() const;
 
   const SceneSource& source_;
+  const LoadOptions& options_;
   Diagnostics preamble_findings_;
   InputRecorder preamble_inputs_;
   std::optional<PbrtImport> pbrt_;

@@ -7,11 +7,13 @@ namespace motu {
 
 SceneSource::SceneSource(const std::string& name) {
   constexpr std::string_view prefix = "demo:";
-  if (name.empty()) throw Error("SCENE is empty; expected a pbrt file, an island's folder, or demo:S");
+  if (name.empty()) throw Error("SCENE is empty; expected a pbrt or USD file, an island's folder, or demo:S");
   if (!name.starts_with(prefix)) {
     std::error_code ignored;
-    kind_ = std::filesystem::is_directory(name, ignored) ? Kind::moana : Kind::pbrt;
     file_ = name;
+    const std::string extension = file_.extension();
+    const bool is_usd = extension == ".usd" || extension == ".usda" || extension == ".usdc" || extension == ".usdz";
+    kind_ = std::filesystem::is_directory(name, ignored) ? Kind::moana : is_usd ? Kind::usd : Kind::pbrt;
     return;
   }
   constexpr std::string_view dense = ":dense";
@@ -25,7 +27,7 @@ SceneSource::SceneSource(const std::string& name) {
 std::filesystem::path SceneSource::folder() const { return kind_ == Kind::moana ? file_ : file_.parent_path(); }
 
 std::string SceneSource::stem() const {
-  if (kind_ != Kind::pbrt) return "island";
+  if (kind_ == Kind::demo || kind_ == Kind::moana) return "island";
   return (file_.extension() == ".gz" ? file_.stem() : file_).stem().string();
 }
 

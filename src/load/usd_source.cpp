@@ -14,7 +14,8 @@ namespace {
 std::string notes_of(const std::filesystem::path& library) {
   std::ifstream file(library, std::ios::binary);
   const auto read = [&](std::uint64_t offset, void* to, std::size_t bytes) {
-    if (!file.seekg(static_cast<std::streamoff>(offset)).read(static_cast<char*>(to), static_cast<std::streamsize>(bytes)))
+    if (!file.seekg(static_cast<std::streamoff>(offset))
+             .read(static_cast<char*>(to), static_cast<std::streamsize>(bytes)))
       throw std::runtime_error("cannot read " + library.string());
   };
   ElfW(Ehdr) header;

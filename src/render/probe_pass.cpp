@@ -19,7 +19,7 @@ std::string name_of(Aov aov, const Probe& probe, const Scene& scene) {
   std::string object(scene.object_name(static_cast<ObjectId>(probe.object)));
   if (aov == Aov::instance) return object;
   const std::string shape(scene.shape_name(probe.shape));
-  return shape.empty() ? object : probe.object == 0 ? shape : object + "/" + shape;
+  return shape.empty() ? object : probe.object == 0 || shape.starts_with('/') ? shape : object + "/" + shape;
 }
 
 }  // namespace

@@ -7,20 +7,40 @@
 #include <set>
 #include <utility>
 
-#include "scene/near_names.h"
+#include "scene/selection_pattern.h"
 
 namespace motu {
 
 bool matches_pattern(const std::string& pattern, const std::string& name) {
-  return name == pattern || fnmatch(pattern.c_str(), name.c_str(), FNM_LEADING_DIR) == 0;
+  const auto fits = [&](const std::string& glob) { return fnmatch(glob.c_str(), name.c_str(), FNM_LEADING_DIR) == 0; };
+  return name == pattern || fits(pattern) ||
+         (name.starts_with('/') && !pattern.starts_with('/') && fits("*/" + pattern));
+}
+
+bool SelectionPattern::try_on(const std::string& name) {
+  const bool matches = matches_pattern(text, name);
+  if (matches) near.reset();
+  if (near) near->consider(name);
+  return matches;
+}
+
+void SelectionPattern::report_if_unmatched(const char* things, Diagnostics& diagnostics) const {
+  if (!near) return;
+  const std::string names = near->text();
+  diagnostics.report(Finding::fallback, {},
+                     fmt::format("the {} pattern \"{}\" matches no {}{}{}", excludes ? "exclude" : "only", text, things,
+                                 names.empty() ? "" : "; near it: ", names));
+}
+
+std::vector<SelectionPattern> patterns_of(const Selection& selection) {
+  std::vector<SelectionPattern> patterns;
+  patterns.reserve(selection.only.size() + selection.exclude.size());
+  for (const std::string& text : selection.only) patterns.push_back({text, false, NearNames(text)});
+  for (const std::string& text : selection.exclude) patterns.push_back({text, true, NearNames(text)});
+  return patterns;
 }
 
 struct Selector::State {
-  struct Pattern {
-    std::string text;
-    bool excludes;
-    std::optional<NearNames> near;  ///< Until it has matched.
-  };
   struct Verdict {
     bool chosen = false, excluded = false;
   };
@@ -42,7 +62,7 @@ struct Selector::State {
   Diagnostics& diagnostics;
   Plan plan;
   bool chooses_all;
-  std::vector<Pattern> patterns;
+  std::vector<SelectionPattern> patterns;
   std::vector<Object> objects;
   std::vector<Verdict> materials;
   /// Shapes in a row often have the same name and material.
@@ -60,14 +80,8 @@ struct Selector::State {
     auto& [last_name, last_verdict] = recent[0];
     last_name = name;
     last_verdict = {};
-    for (Pattern& pattern : patterns) {
-      if (matches_pattern(pattern.text, last_name)) {
-        (pattern.excludes ? last_verdict.excluded : last_verdict.chosen) = true;
-        pattern.near.reset();
-      } else if (pattern.near) {
-        pattern.near->consider(name);
-      }
-    }
+    for (SelectionPattern& pattern : patterns)
+      if (pattern.try_on(last_name)) (pattern.excludes ? last_verdict.excluded : last_verdict.chosen) = true;
     return last_verdict;
   }
 
@@ -133,8 +147,7 @@ struct Selector::State {
 
 Selector::Selector(SceneSink& next, Diagnostics& diagnostics, const Selection& selection, Plan plan)
     : SceneFilter(next), state_(new State{next, diagnostics, std::move(plan), selection.only.empty()}) {
-  for (const std::string& text : selection.only) state_->patterns.push_back({text, false, NearNames(text)});
-  for (const std::string& text : selection.exclude) state_->patterns.push_back({text, true, NearNames(text)});
+  state_->patterns = patterns_of(selection);
   const bool all = state_->chooses_all;
   state_->objects.push_back({.name = "world", .need = {all, !all}, .versions = {ObjectId::world, ObjectId::world}});
 }
@@ -211,14 +224,8 @@ std::optional<Selector::Plan> Selector::finish() {
     if (state.plan.empty()) return needs;
     throw Error("the scene changed while it was read; expected the same objects both times");
   }
-  for (const auto& [text, excludes, near] : state.patterns) {
-    if (!near) continue;
-    const std::string names = near->text();
-    state.diagnostics.report(
-        Finding::fallback, {},
-        fmt::format("the {} pattern \"{}\" matches no object, shape or material{}{}", excludes ? "exclude" : "only",
-                    text, names.empty() ? "" : "; near it: ", names));
-  }
+  for (const SelectionPattern& pattern : state.patterns)
+    pattern.report_if_unmatched("object, shape or material", state.diagnostics);
   return {};
 }
 

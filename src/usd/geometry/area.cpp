@@ -31,7 +31,8 @@ double area_of(const MeshData& mesh, const Matrix3<double>& linear) {
 }
 
 double area_of(const SolidData& solid, const Matrix3<double>& linear) {
-  return solid.kind == SolidData::Kind::sphere ? sphere_area(solid.bottom_radius, linear) : area_of(mesh_of(solid), linear);
+  return solid.kind == SolidData::Kind::sphere ? sphere_area(solid.bottom_radius, linear)
+                                               : area_of(mesh_of(solid), linear);
 }
 
 double area_of(const PointData& points, const Matrix3<double>& linear) {
@@ -39,7 +40,8 @@ double area_of(const PointData& points, const Matrix3<double>& linear) {
   Diagnostics ignored;
   const ValuesOf<float> widths(points.widths, {}, {1, count, count, count, count}, {ignored, {}});
   double area = 0;
-  for (std::size_t i = 0; i < count; ++i) area += sphere_area(widths.empty() ? 0.5 : widths[widths.element(i, i, i)] / 2., linear);
+  for (std::size_t i = 0; i < count; ++i)
+    area += sphere_area(widths.empty() ? 0.5 : widths[widths.element(i, i, i)] / 2., linear);
   return area;
 }
 

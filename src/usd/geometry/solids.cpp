@@ -71,7 +71,9 @@ SolidData read_solid(SolidData::Kind kind, const ParameterLookup& attributes) {
     const double radius = size("radius", is_capsule ? 0.5 : 1);
     const std::string axis = parameters.text("axis");
     return {.kind = kind,
-            .axis = axis == "X" ? 0 : axis == "Y" ? 1 : 2,
+            .axis = axis == "X"   ? 0
+                    : axis == "Y" ? 1
+                                  : 2,
             .height = size(kind == SolidData::Kind::cube ? "size" : "height", is_capsule ? 1 : 2),
             .bottom_radius = size("radiusBottom", radius),
             .top_radius = size("radiusTop", radius),
@@ -100,7 +102,8 @@ MeshData mesh_of(const SolidData& solid) {
 }
 
 void add_gprim(const SolidData& solid, Wardrobe& wardrobe, const Destination& to) {
-  solid.kind == SolidData::Kind::sphere ? add_sphere(solid.bottom_radius, wardrobe, to) : add_gprim(mesh_of(solid), wardrobe, to);
+  solid.kind == SolidData::Kind::sphere ? add_sphere(solid.bottom_radius, wardrobe, to)
+                                        : add_gprim(mesh_of(solid), wardrobe, to);
 }
 
 }  // namespace motu::usd

@@ -39,14 +39,18 @@ Primvar Authored::primvar_or_attribute(const TfToken& name, UsdTimeCode time) co
   if (Primvar found = primvar(name.GetString(), time); !found.empty() || !has(name)) return found;
   const VtValue values = value(name, time);
   // The schemas' default is one for each vertex, but a lone value is common, and Hydra takes it for all.
-  return {values, {}, interpolation_of(prim_.GetAttribute(name), values.GetArraySize() == 1 ? Interpolation::constant : Interpolation::vertex)};
+  return {values,
+          {},
+          interpolation_of(prim_.GetAttribute(name),
+                           values.GetArraySize() == 1 ? Interpolation::constant : Interpolation::vertex)};
 }
 
 std::vector<std::string_view> Authored::primvar_names() const {
   std::vector<std::string_view> found;
   for (const TfToken& property : names_) {
     const std::string_view name = property.GetString();
-    if (name.starts_with(primvar_prefix) && !name.ends_with(indices_suffix)) found.push_back(name.substr(primvar_prefix.size()));
+    if (name.starts_with(primvar_prefix) && !name.ends_with(indices_suffix))
+      found.push_back(name.substr(primvar_prefix.size()));
   }
   return found;
 }

@@ -38,7 +38,8 @@ class Authored {
     if (found.IsEmpty()) return otherwise;
     if (found.IsHolding<T>()) return found.UncheckedRemove<T>();
     if (const VtValue cast = VtValue::Cast<T>(found); !cast.IsEmpty()) return cast.UncheckedGet<T>();
-    throw BadArrays("\"{}\" is of the type {}; expected {}", name.GetString(), found.GetTypeName(), ArchGetDemangled<T>());
+    throw BadArrays("\"{}\" is of the type {}; expected {}", name.GetString(), found.GetTypeName(),
+                    ArchGetDemangled<T>());
   }
 
   /// Its own, by the name without `primvar_prefix`.
@@ -57,11 +58,14 @@ class Authored {
 /// prototypes often are, they count although USD calls them undefined or abstract.
 inline UsdPrimSiblingRange children_of(const UsdPrim& prim) {
   const Usd_PrimFlagsConjunction present = UsdPrimIsActive && UsdPrimHasDefiningSpecifier;
-  return prim.GetFilteredChildren(UsdTraverseInstanceProxies(prim.IsAbstract() ? present : present && !UsdPrimIsAbstract));
+  return prim.GetFilteredChildren(
+      UsdTraverseInstanceProxies(prim.IsAbstract() ? present : present && !UsdPrimIsAbstract));
 }
 
 /// The same for all the proxies of one prim of a prototype.
-inline SdfPath shared_path(const UsdPrim& prim) { return (prim.IsInstanceProxy() ? prim.GetPrimInPrototype() : prim).GetPath(); }
+inline SdfPath shared_path(const UsdPrim& prim) {
+  return (prim.IsInstanceProxy() ? prim.GetPrimInPrototype() : prim).GetPath();
+}
 
 /// `SdfPath::GetString` would keep the text for as long as the path lives.
 inline Location location_of(const UsdPrim& prim) { return {prim.GetPath().GetAsString()}; }

@@ -80,8 +80,9 @@ UsdShadeMaterial Bindings::material_of(const SdfPath& path, Diagnostics& diagnos
     const Binding* binding = winner(path, purpose);
     if (!binding) continue;
     if (binding->material) return binding->material;
-    diagnostics.report(Finding::fallback, {path.GetAsString()},
-                       fmt::format("{} is bound, but there is no such material; displayColor is used", binding->target.GetAsString()));
+    diagnostics.report(
+        Finding::fallback, {path.GetAsString()},
+        fmt::format("{} is bound, but there is no such material; displayColor is used", binding->target.GetAsString()));
     break;
   }
   return UsdShadeMaterial();
@@ -100,7 +101,8 @@ std::string Bindings::bearing_below(const SdfPath& instance) const {
       for (const Binding& other : link->bindings[purpose]) {
         std::string inside;
         if (other.collection && !other.collection->UsesPathExpansionRuleMap()) inside = instance.GetAsString();
-        for (auto rule = other.rules.upper_bound(instance); rule != other.rules.end() && rule->first.HasPrefix(instance); ++rule)
+        for (auto rule = other.rules.upper_bound(instance);
+             rule != other.rules.end() && rule->first.HasPrefix(instance); ++rule)
           inside += rule->first.MakeRelativePath(instance).GetAsString() + "=" + rule->second.GetString() + " ";
         reaches_in |= !inside.empty();
         if (const bool covers = other.covers(any_below); covers || !inside.empty())

@@ -96,7 +96,8 @@ class GprimReader {
   void read_normals(const PointKeys& points, MeshData& mesh) const {
     const auto at = [&](double time) { return gprim_.authored.primvar_or_attribute(tokens_.normals, time); };
     mesh.normals = points.key_times.empty() ? primvar(tokens_.normals) : at(points.key_times[0]);
-    for (std::size_t key = 1; key < points.key_times.size(); ++key) mesh.later_normals.push_back(at(points.key_times[key]).values);
+    for (std::size_t key = 1; key < points.key_times.size(); ++key)
+      mesh.later_normals.push_back(at(points.key_times[key]).values);
   }
 
   void read_subsets(MeshData& mesh) {

@@ -15,8 +15,8 @@ struct Gprim {
   Inherited inherited;  ///< With its own, but for its primvars.
   std::string path;
   std::variant<std::monostate, MeshData, CurveData, PointData, SolidData> data;  ///< None if it is not drawn.
-  std::vector<Transform> keys;              ///< Parent from gprim.
-  UsdTimeCode time;                         ///< When to read its primvars.
+  std::vector<Transform> keys;                                                   ///< Parent from gprim.
+  UsdTimeCode time;                                                              ///< When to read its primvars.
   std::vector<UsdShadeMaterial> materials;  ///< Its own, and then each subset's. They may be invalid.
   bool double_sided = false, is_light = false;
   Diagnostics findings;

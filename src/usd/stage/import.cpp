@@ -26,7 +26,8 @@ class InputList final : public InputLog {
   std::vector<std::filesystem::path> files() const {
     std::vector<std::filesystem::path> files;
     std::error_code ignored;
-    std::ranges::copy_if(paths_, std::back_inserter(files), [&](const auto& path) { return is_regular_file(path, ignored); });
+    std::ranges::copy_if(paths_, std::back_inserter(files),
+                         [&](const auto& path) { return is_regular_file(path, ignored); });
     return files;
   }
 

@@ -55,7 +55,8 @@ Inherited Inherited::then(const Authored& child, const StageView& view) const {
   for (const std::string_view name : child.primvar_names()) {
     const Primvar primvar = child.primvar(name, view.moment.frame);
     if (!primvar.empty())
-      entries.emplace_back(TfToken(std::string(name)), primvar.interpolation == Interpolation::constant ? primvar : Primvar());
+      entries.emplace_back(TfToken(std::string(name)),
+                           primvar.interpolation == Interpolation::constant ? primvar : Primvar());
   }
   own.primvars = primvars.then(std::move(entries));
 
@@ -64,7 +65,8 @@ Inherited Inherited::then(const Authored& child, const StageView& view) const {
     cache->Populate(root, UsdTraverseInstanceProxies(UsdPrimIsActive));
     own.skeletons = cache;
   }
-  if (UsdPrim source; child.has(UsdSkelTokens->skelAnimationSource) && UsdSkelBindingAPI(child.prim()).GetAnimationSource(&source))
+  if (UsdPrim source;
+      child.has(UsdSkelTokens->skelAnimationSource) && UsdSkelBindingAPI(child.prim()).GetAnimationSource(&source))
     own.animation = source ? shared_path(source) : SdfPath();
   return own;
 }

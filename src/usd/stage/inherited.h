@@ -42,7 +42,9 @@ class InheritedPrimvars {
 struct Verdict {
   bool is_chosen = false, is_excluded = false;
 
-  Verdict operator|(const Verdict& other) const { return {is_chosen || other.is_chosen, is_excluded || other.is_excluded}; }
+  Verdict operator|(const Verdict& other) const {
+    return {is_chosen || other.is_chosen, is_excluded || other.is_excluded};
+  }
 };
 
 struct Inherited {

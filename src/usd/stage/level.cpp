@@ -57,10 +57,14 @@ int choose_level(const UsdStage& stage, const StageView& view, Diagnostics& diag
   for (const UsdPrim& prim : children_of(stage.GetPseudoRoot())) count.visit(prim, UsdGeomTokens->default_);
   const int level = count.budget().level();
   const double millions = FaceBudget::max_faces / 1e6;
-  diagnostics.report(Finding::note, {},
-                     level == 0 ? fmt::format("subdivision level 0, since level 1 would make {} M faces or more; --subdivide sets it", millions)
-                                : fmt::format("subdivision level {}, the highest up to {} that keeps the stage under {} M faces; --subdivide sets it",
-                                              level, FaceBudget::max_level, millions));
+  diagnostics.report(
+      Finding::note, {},
+      level == 0
+          ? fmt::format("subdivision level 0, since level 1 would make {} M faces or more; --subdivide sets it",
+                        millions)
+          : fmt::format(
+                "subdivision level {}, the highest up to {} that keeps the stage under {} M faces; --subdivide sets it",
+                level, FaceBudget::max_level, millions));
   return level;
 }
 

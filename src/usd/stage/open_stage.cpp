@@ -41,7 +41,8 @@ OpenStage::OpenStage(const fs::path& file, Diagnostics& diagnostics, InputLog& l
     stage_ = UsdStage::Open(file_, UsdStage::LoadAll);
     if (!stage_) {
       std::vector<std::string> reasons;
-      for (const Diagnostics said = messages_.take(); const Diagnostics::Entry& entry : said.entries()) reasons.push_back(entry.message);
+      for (const Diagnostics said = messages_.take(); const Diagnostics::Entry& entry : said.entries())
+        reasons.push_back(entry.message);
       throw Error(Location{file}, "this is not a USD layer that can be read. {}", fmt::join(reasons, " "));
     }
   } while (!watch_layers());
@@ -55,8 +56,10 @@ bool OpenStage::watch_layers() {
     if (layer->IsAnonymous() || !watched_.insert(file).second) continue;
     log_.will_use(file, InputLog::Use::contents);
     struct stat status{};
-    if (stat(file.c_str(), &status) != 0) unwatched_ = fmt::format("the layer {} is not a file", layer->GetIdentifier());
-    are_unchanged &= std::tie(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) < std::tie(opened_.tv_sec, opened_.tv_nsec);
+    if (stat(file.c_str(), &status) != 0)
+      unwatched_ = fmt::format("the layer {} is not a file", layer->GetIdentifier());
+    are_unchanged &=
+        std::tie(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) < std::tie(opened_.tv_sec, opened_.tv_nsec);
   }
   return are_unchanged;
 }
@@ -67,7 +70,8 @@ void OpenStage::watch_asset(const SdfLayerHandle& anchor, const std::string& ass
   if (asset.starts_with('/') || asset.starts_with("./") || asset.starts_with("../")) return;
   std::vector<std::string> folders = TfStringTokenize(TfGetenv("PXR_AR_DEFAULT_SEARCH_PATH"), ":");
   folders.insert(folders.end(), {"", file_.parent_path()});
-  for (const std::string& folder : folders) log_.will_use(fs::path(folder) / outer_file(asset), InputLog::Use::presence);
+  for (const std::string& folder : folders)
+    log_.will_use(fs::path(folder) / outer_file(asset), InputLog::Use::presence);
 }
 
 void OpenStage::report_composition() {
@@ -81,8 +85,10 @@ void OpenStage::report_composition() {
       std::tie(anchor, asset) = std::tie(sublayer->layer, sublayer->sublayerPath);
     watch_asset(anchor, asset);
     // A layer that lacks the prim that was wanted is not among those used, but may gain it.
-    if (const auto* target = dynamic_cast<const PcpErrorUnresolvedPrimPath*>(error.get()); target && target->targetLayer)
-      if (!target->targetLayer->IsAnonymous()) log_.will_use(outer_file(target->targetLayer->GetRealPath()), InputLog::Use::contents);
+    if (const auto* target = dynamic_cast<const PcpErrorUnresolvedPrimPath*>(error.get());
+        target && target->targetLayer)
+      if (!target->targetLayer->IsAnonymous())
+        log_.will_use(outer_file(target->targetLayer->GetRealPath()), InputLog::Use::contents);
 
     const SdfPath& prim = error->rootSite.path;
     const std::string place = prim.IsPrimPath() ? prim.GetAsString() : anchor ? anchor->GetRealPath() : "";
@@ -98,7 +104,9 @@ void OpenStage::report_composition() {
   // A layer that was found by searching keeps its relative name, and a new file could come before it. Listing what
   // layers refer to is slow, so it is done only then.
   const SdfLayerHandleVector layers = stage_->GetUsedLayers();
-  const auto was_sought = [](const SdfLayerHandle& layer) { return !layer->IsAnonymous() && !layer->GetIdentifier().starts_with('/'); };
+  const auto was_sought = [](const SdfLayerHandle& layer) {
+    return !layer->IsAnonymous() && !layer->GetIdentifier().starts_with('/');
+  };
   if (std::ranges::none_of(layers, was_sought)) return;
   for (const SdfLayerHandle& layer : layers)
     for (const std::string& asset : layer->GetCompositionAssetDependencies()) watch_asset(layer, asset);

@@ -26,7 +26,8 @@ std::string PathPatterns::bearing_below(const SdfPath& instance) const {
   // The states that a matcher would be in after the instance's path, and the patterns that are done by then.
   const std::string path = instance.GetAsString() + "/";
   std::string states;
-  for (const std::string& beginning : beginnings_) states += fnmatch(beginning.c_str(), path.c_str(), 0) == 0 ? '1' : '0';
+  for (const std::string& beginning : beginnings_)
+    states += fnmatch(beginning.c_str(), path.c_str(), 0) == 0 ? '1' : '0';
   for (const std::string& pattern : others_) states += matches_pattern(pattern, path) ? '1' : '0';
   return states;
 }

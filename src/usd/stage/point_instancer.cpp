@@ -7,7 +7,8 @@
 
 namespace motu::usd {
 
-PointInstancer::PointInstancer(const Authored& instancer, const Inherited& inherited, const Walk& walk, const Show& show)
+PointInstancer::PointInstancer(const Authored& instancer, const Inherited& inherited, const Walk& walk,
+                               const Show& show)
     : instancer_(instancer), inherited_(inherited), walk_(walk) {
   const auto& tokens = *UsdGeomTokens;
   const double frame = walk.view.moment.frame;
@@ -35,8 +36,9 @@ PointInstancer::PointInstancer(const Authored& instancer, const Inherited& inher
     if (!is_used[i]) continue;
     const UsdPrim prim = instancer.prim().GetStage()->GetPrimAtPath(prototypes[i]);
     if (!prim) {
-      walk.diagnostics.report(Finding::damaged_file, location_of(instancer.prim()),
-                              fmt::format("the prototype {} does not exist; expected a prim", prototypes[i].GetAsString()));
+      walk.diagnostics.report(
+          Finding::damaged_file, location_of(instancer.prim()),
+          fmt::format("the prototype {} does not exist; expected a prim", prototypes[i].GetAsString()));
     } else if (prim.IsActive()) {
       shown_[i] = show(prim, inherited_by(prim));
       if (shown_[i].object) part_by_primvars(i, prim, show);
@@ -61,7 +63,8 @@ Inherited PointInstancer::inherited_by(const UsdPrim& prototype) const {
     inherited.purpose = inherited_.purpose;
   }
   inherited.placing = Placing();
-  if (common != own_path && walk_.lights.has_links() && !inherited.lit_by) inherited.lit_by = walk_.lights.lit_by(own_path);
+  if (common != own_path && walk_.lights.has_links() && !inherited.lit_by)
+    inherited.lit_by = walk_.lights.lit_by(own_path);
   return inherited;
 }
 
@@ -85,7 +88,8 @@ void PointInstancer::part_by_primvars(std::size_t prototype, const UsdPrim& prim
     for (const auto& [name, values] : primvars) numbers.insert(numbers.end(), {values[i].x, values[i].y, values[i].z});
   }
   constexpr double points_in_copies = 4e6;
-  const auto copies = static_cast<std::size_t>(std::clamp(points_in_copies / shown_[prototype].object->size(), 8., 4096.));
+  const auto copies =
+      static_cast<std::size_t>(std::clamp(points_in_copies / shown_[prototype].object->size(), 8., 4096.));
   const Palette palette = make_palette(numbers, 3 * primvars.size(), copies);
   if (!palette.is_exact) {
     walk_.diagnostics.report(Finding::fallback, {path},
@@ -106,7 +110,8 @@ void PointInstancer::part_by_primvars(std::size_t prototype, const UsdPrim& prim
     inherited.primvars = outer.primvars.then(std::move(entries));
     shown_.push_back(show(prim, inherited));
   }
-  for (std::size_t i = 0; i < instances.size(); ++i) choices_[instances[i]] = static_cast<int>(first + palette.group_of[i]);
+  for (std::size_t i = 0; i < instances.size(); ++i)
+    choices_[instances[i]] = static_cast<int>(first + palette.group_of[i]);
 }
 
 void PointInstancer::add_to(Group& parent, const Transform& parent_from_instancer) const {
@@ -118,7 +123,8 @@ void PointInstancer::add_to(Group& parent, const Transform& parent_from_instance
     if (!arrays_.scales.empty() && arrays_.scales[i] == GfVec3f(0)) continue;
     Transform transform = arrays_.at(i);
     if (shown->parent_from_object) transform = transform * *shown->parent_from_object;
-    walk_.sink.add_instance(parent.open(walk_.sink), shown->object->id(), is_in_place ? transform : parent_from_instancer * transform);
+    walk_.sink.add_instance(parent.open(walk_.sink), shown->object->id(),
+                            is_in_place ? transform : parent_from_instancer * transform);
     parent.count(1);
   }
 }

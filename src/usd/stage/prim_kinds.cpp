@@ -6,11 +6,21 @@ namespace {
 PrimKind kind_by_schema(const UsdPrim& prim) {
   using enum PrimKind;
   // A family holds all the versions of a schema, such as Cylinder and Cylinder_1.
-  constexpr std::pair<const char*, PrimKind> families[] = {
-      {"PointInstancer", point_instancer}, {"Mesh", mesh}, {"TetMesh", tet_mesh}, {"BasisCurves", basis_curves},
-      {"HermiteCurves", hermite_curves}, {"Points", points}, {"Cube", cube}, {"Sphere", sphere}, {"Cylinder", cylinder},
-      {"Cone", cone}, {"Capsule", capsule}, {"Plane", plane}, {"Gprim", undrawn}, {"GenerativeProcedural", undrawn},
-      {"Imageable", group}};
+  constexpr std::pair<const char*, PrimKind> families[] = {{"PointInstancer", point_instancer},
+                                                           {"Mesh", mesh},
+                                                           {"TetMesh", tet_mesh},
+                                                           {"BasisCurves", basis_curves},
+                                                           {"HermiteCurves", hermite_curves},
+                                                           {"Points", points},
+                                                           {"Cube", cube},
+                                                           {"Sphere", sphere},
+                                                           {"Cylinder", cylinder},
+                                                           {"Cone", cone},
+                                                           {"Capsule", capsule},
+                                                           {"Plane", plane},
+                                                           {"Gprim", undrawn},
+                                                           {"GenerativeProcedural", undrawn},
+                                                           {"Imageable", group}};
   if (prim.GetTypeName().IsEmpty()) return group;
   for (const auto& [family, kind] : families)
     if (prim.IsInFamily(TfToken(family))) return kind;

@@ -5,7 +5,8 @@ namespace motu::usd {
 std::string Prototypes::text_of(const SdfPath& place, const Inherited& inherited) const {
   const bool has_links = walk_.lights.has_links();
   // Within a SkelRoot, the skeleton may be outside the instance.
-  const bool is_unique = inherited.skeletons || (has_links && !inherited.lit_by && walk_.lights.links_differ_below(place));
+  const bool is_unique =
+      inherited.skeletons || (has_links && !inherited.lit_by && walk_.lights.links_differ_below(place));
   return fmt::format("{} {} {} {} {} {} {}", is_unique ? place.GetAsString() : "", inherited.purpose.GetString(),
                      has_links ? inherited.lit_by.value_or(walk_.lights.lit_by(place)) : 0, inherited.verdict.is_chosen,
                      walk_.patterns.bearing_below(place), inherited.animation.GetString(),

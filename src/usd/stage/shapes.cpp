@@ -37,7 +37,8 @@ class ShapeQueue::PrimWardrobe final : public Wardrobe {
     for (const TfToken& name : authored.names()) {
       if (!name.GetString().starts_with(Authored::primvar_prefix)) continue;
       if (authored.prim().GetAttribute(name).GetRoleName() == SdfValueRoleNames->TextureCoordinate)
-        return authored.primvar(std::string_view(name.GetString()).substr(Authored::primvar_prefix.size()), gprim_.time);
+        return authored.primvar(std::string_view(name.GetString()).substr(Authored::primvar_prefix.size()),
+                                gprim_.time);
     }
     return {};
   }
@@ -57,14 +58,16 @@ class ShapeQueue::PrimWardrobe final : public Wardrobe {
     const UsdPrim& prim = gprim_.authored.prim();
     was_worn_ = true;
     appearance.visibility = visibility();
-    if (walk_.lights.has_links()) appearance.lit_by = gprim_.inherited.lit_by.value_or(walk_.lights.lit_by(prim.GetPath()));
+    if (walk_.lights.has_links())
+      appearance.lit_by = gprim_.inherited.lit_by.value_or(walk_.lights.lit_by(prim.GetPath()));
     if (gprim_.is_light) walk_.lights.make_emit(prim, to_.parent_from_shape, [&] { return area(); }, appearance);
     queue_.has_emitters_ |= appearance.emission.has_value();
   }
 
  private:
   Visibility visibility() {
-    const bool is_inherited = !gprim_.authored.has_any("primvars:ri:") && !gprim_.authored.has_any("primvars:motu:visibility");
+    const bool is_inherited =
+        !gprim_.authored.has_any("primvars:ri:") && !gprim_.authored.has_any("primvars:motu:visibility");
     auto& known = queue_.inherited_visibility_;
     if (is_inherited && known && known->first == gprim_.inherited.primvars) return known->second;
     Visibility found;
@@ -94,8 +97,8 @@ class ShapeQueue::PrimWardrobe final : public Wardrobe {
   bool was_worn_ = false;
 };
 
-void ShapeQueue::push(const UsdPrim& prim, PrimKind kind, std::shared_ptr<const Inherited> outer, const Verdict& verdict,
-                      Group& parent) {
+void ShapeQueue::push(const UsdPrim& prim, PrimKind kind, std::shared_ptr<const Inherited> outer,
+                      const Verdict& verdict, Group& parent) {
   waiting_.push_back({prim, kind, std::move(outer), verdict, &parent});
   if (waiting_.size() < gprims_in_batch) return;
   start_batch();
@@ -134,7 +137,8 @@ void ShapeQueue::add_oldest_batch() {
 void ShapeQueue::add(const Job& job, Gprim& gprim) {
   Diagnostics& diagnostics = walk_.diagnostics;
   if (job.verdict.is_chosen) {
-    for (const auto& [kind, message, where, count] : gprim.findings.entries()) diagnostics.report(kind, where, message, count);
+    for (const auto& [kind, message, where, count] : gprim.findings.entries())
+      diagnostics.report(kind, where, message, count);
   }
   if (gprim.data.index() == 0) return;
   auto size = static_cast<double>(gprim.points());

@@ -16,7 +16,8 @@ class ShapeQueue {
   explicit ShapeQueue(const Walk& walk) : walk_(walk) {}
 
   /// `parent` must last until the next `flush`.
-  void push(const UsdPrim& prim, PrimKind kind, std::shared_ptr<const Inherited> outer, const Verdict& verdict, Group& parent);
+  void push(const UsdPrim& prim, PrimKind kind, std::shared_ptr<const Inherited> outer, const Verdict& verdict,
+            Group& parent);
   void flush();
 
   bool has_emitters() const { return has_emitters_; }

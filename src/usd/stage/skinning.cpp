@@ -78,7 +78,8 @@ class Skin {
 
   GfMatrix4d gprim_from_skeleton(double time) const {
     UsdGeomXformCache transforms(time);
-    return transforms.GetLocalToWorldTransform(skeleton_.GetPrim()) * transforms.GetLocalToWorldTransform(prim_).GetInverse();
+    return transforms.GetLocalToWorldTransform(skeleton_.GetPrim()) *
+           transforms.GetLocalToWorldTransform(prim_).GetInverse();
   }
 
   VtVec3fArray blended(VtVec3fArray points, double time) const {
@@ -122,7 +123,8 @@ void turn_normals(const Skin& skin, MeshData& mesh) {
   if (normals.empty()) return;
   std::vector<VtValue> keys;
   for (const double time : skin.times()) {
-    const auto frames = skin.frames(VtVec3fArray(mesh.points.cbegin(), mesh.points.cbegin() + polygons.point_count), time);
+    const auto frames =
+        skin.frames(VtVec3fArray(mesh.points.cbegin(), mesh.points.cbegin() + polygons.point_count), time);
     VtVec3fArray turned;
     for (std::size_t face = 0; face < polygons.sizes.size(); ++face) {
       for (std::uint32_t i = 0; i < polygons.sizes[face]; ++i) {

@@ -7,7 +7,8 @@
 
 namespace motu::usd {
 
-/// Poses a gprim over `moment`, in its own space, if `skeletons` binds it. Throws `BadArrays` if the binding is malformed.
+/// Poses a gprim over `moment`, in its own space, if `skeletons` binds it. Throws `BadArrays` if the binding is
+/// malformed.
 void skin(const UsdPrim& prim, const UsdSkelCache& skeletons, const Moment& moment, MeshData& mesh);
 void skin(const UsdPrim& prim, const UsdSkelCache& skeletons, const Moment& moment, CurveData& curves);
 void skin(const UsdPrim& prim, const UsdSkelCache& skeletons, const Moment& moment, PointData& points);

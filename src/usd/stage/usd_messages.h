@@ -2,8 +2,8 @@
 #include <pxr/base/tf/diagnosticMgr.h>
 
 #include <atomic>
-#include <set>
 #include <mutex>
+#include <set>
 #include <string>
 
 #include "motu/diagnostics.h"

@@ -32,7 +32,8 @@ class Walker {
     if (is_gprim(kind)) {
       if (!verdict.is_excluded || StageLights::is_light(prim)) shapes_.push(prim, kind, outer, verdict, parent);
       const UsdPrimSiblingRange children = children_of(prim);
-      if (std::all_of(children.begin(), children.end(), [&](const UsdPrim& child) { return kinds_(child) == PrimKind::ignored; }))
+      if (std::all_of(children.begin(), children.end(),
+                      [&](const UsdPrim& child) { return kinds_(child) == PrimKind::ignored; }))
         return;
     }
 
@@ -74,13 +75,17 @@ class Walker {
   void add_instance(const UsdPrim& prim, const Inherited& own, Group& parent) {
     const Group& object = object_of_instance(prim, own);
     if (object.empty()) return;
-    at_prim(prim, [&] { walk_.sink.add_instance(parent.open(walk_.sink), object.id(), own.placing.keys(walk_.view.moment, prim)); });
+    at_prim(prim, [&] {
+      walk_.sink.add_instance(parent.open(walk_.sink), object.id(), own.placing.keys(walk_.view.moment, prim));
+    });
     parent.count(1);
   }
 
   void add_points(const Authored& authored, const Inherited& own, Group& parent) {
     const UsdPrim& prim = authored.prim();
-    const PointInstancer instancer(authored, own, walk_, [&](const UsdPrim& prototype, const Inherited& outer) { return show_prototype(prototype, outer); });
+    const PointInstancer instancer(authored, own, walk_, [&](const UsdPrim& prototype, const Inherited& outer) {
+      return show_prototype(prototype, outer);
+    });
     at_prim(prim, [&] {
       parent.place(walk_.sink, prim.GetPath().GetAsString(), own.placing.keys(walk_.view.moment, prim),
                    [&](Group& group, const Transform& transform) { instancer.add_to(group, transform); });
@@ -89,30 +94,35 @@ class Walker {
 
   /// `own` has the instance's own.
   const Group& object_of_instance(const UsdPrim& prim, const Inherited& own) {
-    return prototypes_.object_of(prim.GetPrototype().GetPath(), prim.GetPath(), own, [&](const Inherited& inside, Group& group) {
-      visit_children(prim, inside, group);
-      shapes_.flush();
-    });
+    return prototypes_.object_of(prim.GetPrototype().GetPath(), prim.GetPath(), own,
+                                 [&](const Inherited& inside, Group& group) {
+                                   visit_children(prim, inside, group);
+                                   shapes_.flush();
+                                 });
   }
 
-  /// Of a point instancer's prototype. One that is only an instance needs no object of its own, which spares rays a level.
+  /// Of a point instancer's prototype. One that is only an instance needs no object of its own, which spares rays a
+  /// level.
   Shown show_prototype(const UsdPrim& prim, const Inherited& outer) {
     const auto shown = [&](const Group& object, const SdfPath& source, const Transform& transform) {
       if (object.empty()) return Shown();
-      return Shown{&object, transform == Transform() ? std::nullopt : std::optional(transform), &prototypes_.primvars_read(source)};
+      return Shown{&object, transform == Transform() ? std::nullopt : std::optional(transform),
+                   &prototypes_.primvars_read(source)};
     };
     if (prim.IsInstance() && kinds_(prim) == PrimKind::group && !StageLights::is_light(prim)) {
       Inherited own = outer.then(Authored(prim), walk_.view);
       own.verdict = own.verdict | walk_.patterns.judge(prim.GetPath());
       if (!own.is_visible || own.verdict.is_excluded) return {};
       if (!own.placing.varies())
-        return shown(object_of_instance(prim, own), prim.GetPrototype().GetPath(), own.placing.at(walk_.view.moment.frame));
+        return shown(object_of_instance(prim, own), prim.GetPrototype().GetPath(),
+                     own.placing.at(walk_.view.moment.frame));
     }
     const SdfPath source = shared_path(prim);
-    const Group& object = prototypes_.object_of(source, prim.GetPath(), outer, [&](const Inherited& inside, Group& group) {
-      visit(prim, std::make_shared<const Inherited>(inside), group);
-      shapes_.flush();
-    });
+    const Group& object =
+        prototypes_.object_of(source, prim.GetPath(), outer, [&](const Inherited& inside, Group& group) {
+          visit(prim, std::make_shared<const Inherited>(inside), group);
+          shapes_.flush();
+        });
     return shown(object, source, {});
   }
 
