@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "motu/image.h"
+#include "motu/image_source.h"
 
 namespace motu {
 
@@ -15,6 +15,7 @@ class Decoder {
  public:
   Image shape;        ///< Without texels.
   int tile_size = 0;  ///< As in `TileSource`, whose calls these are.
+  ImageHints hints;
 
   virtual ~Decoder() = default;
   /// Only once.

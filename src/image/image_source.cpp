@@ -66,6 +66,8 @@ OpenFiles<Decoder>& open_files() {
 
 class FileSource final : public TileSource {
  public:
+  ImageHints hints;
+
   explicit FileSource(const fs::path& path) {
     file = path;
     const auto decoder = open_decoder(path);
@@ -74,6 +76,7 @@ class FileSource final : public TileSource {
     channels = decoder->shape.channels;
     type = decoder->shape.type;
     tile_size = decoder->tile_size;
+    hints = decoder->hints;
   }
   ~FileSource() override { open_files().close(this); }
   FileSource(const FileSource&) = delete;
@@ -132,6 +135,11 @@ void check_size(const ImageFile& file, std::int64_t width, std::int64_t height, 
 }
 
 std::shared_ptr<const TileSource> open_image(const fs::path& path) { return std::make_shared<FileSource>(path); }
+
+ImageHints hints_of(const TileSource& source) {
+  const auto* const file = dynamic_cast<const FileSource*>(&source);
+  return file ? file->hints : ImageHints{};
+}
 
 bool has_transparency(const TileSource& source) {
   if (source.channels % 2 == 1) return false;

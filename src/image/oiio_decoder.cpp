@@ -65,6 +65,20 @@ Chromaticities chromaticities_of(const OIIO::ImageSpec& spec, const Location& wh
   return space;
 }
 
+/// From "wrapmodes", which is one name, or that for u, a comma, and that for v.
+ImageHints wraps_of(const OIIO::ImageSpec& spec) {
+  const auto named = [](std::string_view name) -> std::optional<ImageTexture::Wrap> {
+    if (name == "periodic") return ImageTexture::Wrap::repeat;
+    if (name == "clamp") return ImageTexture::Wrap::clamp;
+    if (name == "mirror") return ImageTexture::Wrap::mirror;
+    if (name == "black") return ImageTexture::Wrap::black;
+    return {};
+  };
+  const std::string modes = spec.get_string_attribute("wrapmodes");
+  const std::size_t comma = modes.find(',');
+  return {named(modes.substr(0, comma)), named(modes.substr(comma + 1))};
+}
+
 /// Remembers how far reading has got.
 class WatchedFile final : public OIIO::Filesystem::IOFile {
  public:
@@ -99,12 +113,12 @@ class OiioDecoder final : public Decoder {
       proxy_ = std::make_unique<WatchedFile>(path);
     }
     if (!proxy_->opened()) throw Error(where, "cannot read the image: {}", proxy_->error());
-    OIIO::ImageSpec hints;
-    hints.attribute("oiio:UnassociatedAlpha", 1);
+    OIIO::ImageSpec wishes;
+    wishes.attribute("oiio:UnassociatedAlpha", 1);
     input_ = OIIO::ImageInput::create(format);
     if (!input_) throw_damaged(path, 0, OIIO::geterror());
     input_->set_ioproxy(proxy_.get());
-    if (OIIO::ImageSpec found; !input_->open(path.string(), found, hints))
+    if (OIIO::ImageSpec found; !input_->open(path.string(), found, wishes))
       throw_damaged(path, offset(is("jpeg")), input_->geterror());
     input_->threads(1);
 
@@ -114,6 +128,7 @@ class OiioDecoder final : public Decoder {
     stored_type_ = texel_type(spec.channelformat(channels_[0]));
     space_ = chromaticities_of(spec, where);
     shape = to_rec709({0, 0, static_cast<int>(channels_.size()), stored_type_}, space_);
+    hints = wraps_of(spec);
     shape.width = spec.width;
     shape.height = spec.height;
     // A strip is a whole number of the file's own chunks, so that none is decoded twice.

@@ -1,6 +1,7 @@
 #include <png.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csetjmp>
 #include <fstream>
 #include <sstream>
@@ -26,6 +27,10 @@ class PngDecoder final : public Decoder {
     const png_uint_32 width = png_get_image_width(png_.state, png_.info);
     const png_uint_32 height = png_get_image_height(png_.state, png_.info);
     check_size(file, width, height, 8 * 1032);
+    double gamma = 0;
+    png_get_gAMA(png_.state, png_.info, &gamma);
+    if (std::abs(gamma - 1) < 0.1) hints.is_srgb = false;
+    if (std::abs(gamma - 1 / 2.2) < 0.1 || png_get_valid(png_.state, png_.info, PNG_INFO_sRGB)) hints.is_srgb = true;
     guarded([&] {
       png_set_expand(png_.state);  // Palettes, fewer than 8 bits, and transparent colours.
       png_set_swap(png_.state);

@@ -17,12 +17,13 @@ struct StoredTexture {
   Extent embedded;  ///< The texels of an image in memory, or the bytes of such a Ptex file.
   int width = 0, height = 0, channels = 0;
   TexelType type{};
+  ImageHints hints;
   std::int64_t ptex_faces = 0;
 };
 
 auto members_of(Is<StoredTexture> auto& texture) {
-  auto& [definition, image_file, embedded, width, height, channels, type, ptex_faces] = texture;
-  return std::tie(definition, image_file, embedded, width, height, channels, type, ptex_faces);
+  auto& [definition, image_file, embedded, width, height, channels, type, hints, ptex_faces] = texture;
+  return std::tie(definition, image_file, embedded, width, height, channels, type, hints, ptex_faces);
 }
 
 namespace {
@@ -51,6 +52,7 @@ std::vector<StoredTexture> store_textures(const TextureStore& store, const std::
       stored.image_file = texture->source->file;
       stored.channels = texture->source->channels;
       stored.type = texture->source->type;
+      stored.hints = hints_of(*texture->source);
     } else if (texture) {
       const Image& image = *std::get<ImageTexture>(originals.at(static_cast<TextureId>(id))).image;
       stored.embedded = embed(image.texels);
@@ -96,8 +98,8 @@ class TextureRestorer {
     }
     auto& source = sources_[stored.image_file];
     if (!source) source = open_image(respell_(stored.image_file));
-    // Importers choose between sRGB and linear by these, and whether to read an alpha.
-    if (source->type != stored.type || source->channels != stored.channels)
+    // Importers choose between sRGB and linear by these, and the wrap, and whether to read an alpha.
+    if (source->type != stored.type || source->channels != stored.channels || hints_of(*source) != stored.hints)
       throw std::runtime_error("an image has another type now");
     texture.source = source;
   }

@@ -1,6 +1,7 @@
 // What the texture nodes of USD and of MaterialX have in common.
 #include <pxr/usd/usdShade/udimUtils.h>
 
+#include "motu/image_source.h"
 #include "usd/looks/shaders.h"
 
 namespace motu::usd::looks {
@@ -10,7 +11,9 @@ using Source = std::shared_ptr<const TileSource>;
 
 Encoding encoding_of(const TileSource& source, const std::optional<ColorSpace>& space) {
   if (space) return space->encoding;
-  return {source.type == TexelType::u8 && source.channels >= 3 ? Encoding::Curve::srgb : Encoding::Curve::linear};
+  // Grey images are data, though paint programs mark them as sRGB too.
+  const bool is_srgb = source.channels >= 3 && hints_of(source).is_srgb.value_or(source.type == TexelType::u8);
+  return {is_srgb ? Encoding::Curve::srgb : Encoding::Curve::linear};
 }
 
 bool has_alpha(const Source& source) { return source && source->channels % 2 == 0; }
@@ -24,13 +27,16 @@ Signal add_image(TextureGraph& graph, const Source& source, ImageTexture texture
 }
 
 Value read_single_image(const Source& source, const ImageReading& reading, TextureGraph& graph) {
-  ImageTexture texture{.mapping = reading.coordinates.mapping(), .wrap = reading.wrap_u};
-  if (reading.wrap_v != reading.wrap_u) texture.wrap_v = reading.wrap_v;
+  constexpr auto black = ImageTexture::Wrap::black;
+  const ImageHints own = hints_of(*source);
+  const auto wrap_u = reading.wrap_u.value_or(own.wrap_u.value_or(black));
+  const auto wrap_v = reading.wrap_v.value_or(own.wrap_v.value_or(black));
+  ImageTexture texture{.mapping = reading.coordinates.mapping(), .wrap = wrap_u};
+  if (wrap_v != wrap_u) texture.wrap_v = wrap_v;
   Value value{add_image(graph, source, texture, reading)};
   texture.channel = ImageTexture::Channel::alpha;
   // A black border is transparent.
-  if (has_alpha(source) || reading.wrap_u == ImageTexture::Wrap::black || reading.wrap_v == ImageTexture::Wrap::black)
-    value.alpha = add_image(graph, source, texture, reading);
+  if (has_alpha(source) || wrap_u == black || wrap_v == black) value.alpha = add_image(graph, source, texture, reading);
   return value;
 }
 
@@ -68,7 +74,8 @@ Output read_image_node(const Shader& shader, const ImageReading& reading) {
   return value;
 }
 
-ImageTexture::Wrap read_wrap(const Shader& shader, const char* name, ImageTexture::Wrap otherwise) {
+std::optional<ImageTexture::Wrap> read_wrap(const Shader& shader, const char* name,
+                                            std::optional<ImageTexture::Wrap> otherwise) {
   const std::string wrap = shader.text(name);
   if (wrap == "repeat" || wrap == "periodic") return ImageTexture::Wrap::repeat;
   if (wrap == "clamp") return ImageTexture::Wrap::clamp;

@@ -5,8 +5,8 @@ namespace motu::usd::looks {
 namespace {
 
 Output uv_texture(const Shader& shader, std::string_view output) {
-  // MaterialX's form of the node repeats by default. No file's own wrap is read, so "useMetadata" is black.
-  const auto usual_wrap = shader.id().starts_with("ND_") ? ImageTexture::Wrap::repeat : ImageTexture::Wrap::black;
+  // MaterialX's form of the node repeats by default.
+  const auto usual_wrap = shader.id().starts_with("ND_") ? std::optional(ImageTexture::Wrap::repeat) : std::nullopt;
   const Output fallback = shader.input("fallback");
   ImageReading reading{.file = shader.file("file"),
                        .coordinates = shader.coordinates("st"),

@@ -27,15 +27,16 @@ inline Signal head_on_reflectance(const Signal& eta) { return power(maximum(eta 
 struct ImageReading {
   std::string file;
   Signal coordinates;
-  ImageTexture::Wrap wrap_u{}, wrap_v{};
-  std::optional<ColorSpace> space;  ///< With none, 8-bit colour is sRGB and all else is linear.
+  std::optional<ImageTexture::Wrap> wrap_u, wrap_v;  ///< With none, the file's own, or else black.
+  std::optional<ColorSpace> space;  ///< With none, colour is as its file says, or else sRGB if it has 8 bits.
   bool nearest = false;
   Value outside;  ///< Constant: the value where there is no tile.
 };
 /// Nothing if the file cannot be read.
 Output read_image_node(const Shader& shader, const ImageReading& reading);
 /// One of USD's or MaterialX's names for a wrap.
-ImageTexture::Wrap read_wrap(const Shader& shader, const char* name, ImageTexture::Wrap otherwise);
+std::optional<ImageTexture::Wrap> read_wrap(const Shader& shader, const char* name,
+                                            std::optional<ImageTexture::Wrap> otherwise);
 /// The output named "r", "g", "b" or "a" is that channel; any other is all of `value`.
 Value select_output(const Value& value, std::string_view output);
 
