@@ -1,1 +1,1 @@
-motu_test(render motu_render)
+motu_test(render motu_render motu_edit)
