@@ -170,7 +170,7 @@ void light_floor(Floor& floor, int kind, const Shadows& shadows) {
 TEST_P(LightStyles, UnlinkedShapesCastNoShadow) {
   for (int kind = 0; kind < 4; ++kind) {
     // The upper roof has the channel by its instance, and is reached past a cut-out or at once.
-    for (const float alpha : {1.f, 0.5f}) {
+    for (const float alpha : {1.f, 0.2f}) {
       for (const LightChannels not_cast_by : {2u, 4u}) {
         Floor floor;
         light_floor(floor, kind, {.not_cast_by = not_cast_by});
@@ -183,7 +183,7 @@ TEST_P(LightStyles, UnlinkedShapesCastNoShadow) {
         floor.builder.add_mesh(world, square(), lifted(1) * scaling(1000), roof);
         const Picture picture = shoot(floor);
         if (not_cast_by == 2) {
-          EXPECT_TRUE(shows(picture, alpha)) << kind << " " << alpha;
+          EXPECT_TRUE(shows(picture, alpha < 1 ? 1 - alpha : 1)) << kind << " " << alpha;
         } else {
           EXPECT_LT(mean_of(picture).mean(), 1e-4) << kind << " " << alpha;
         }
