@@ -41,7 +41,7 @@ Picture develop(const FilmSums& sums, const RenderSettings& settings) {
 }
 
 Film::Format Film::Format::of(const RenderSettings& settings) {
-  return {settings.clamp, settings.film_scale, motu::has_negative_lobes(settings.filter), needs_details(settings)};
+  return {settings.clamp, settings.brightness(), motu::has_negative_lobes(settings.filter), needs_details(settings)};
 }
 
 std::size_t Film::Format::bytes_per_pixel() const {
