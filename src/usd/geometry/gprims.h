@@ -82,7 +82,7 @@ class Wardrobe {
   /// False leaves that subset out.
   virtual bool wants(int /*subset*/, const BoundLook&) { return true; }
   /// Called before the sink gets that subset, to add what the look does not say: visibility, light links, a mesh
-  /// light's emission. A hit's face id is then as `authored_face` takes it.
+  /// light's emission. A hit's face id is then as `AuthoredFaces` takes it.
   virtual void complete(int subset, PtexFaces faces, Appearance& appearance) = 0;
 };
 
@@ -107,8 +107,15 @@ double area_of(const MeshData& mesh, const Matrix3<double>& linear);
 double area_of(const PointData& points, const Matrix3<double>& linear);
 double area_of(const SolidData& solid, const Matrix3<double>& linear);
 
-/// The place in `face_sizes` of the face that a hit's face id belongs to, or -1.
-int authored_face(const VtIntArray& face_sizes, PtexFaces faces, std::uint32_t face_id);
+/// Leads from a hit's face id to the place in `face_sizes` of the face that it belongs to.
+class AuthoredFaces {
+ public:
+  AuthoredFaces(const VtIntArray& face_sizes, PtexFaces faces);
+  int operator()(std::uint32_t face_id) const;
+
+ private:
+  std::vector<std::uint32_t> ends_;  ///< Of each face's ids. None if each has one.
+};
 
 /// Counts the faces that a stage would have at each level of subdivision, with each prototype counted once.
 class FaceBudget {

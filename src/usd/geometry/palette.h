@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -15,5 +16,11 @@ struct Palette {
 /// `values` has `width` numbers for each thing in turn. Where they make more than `max_groups`, they are rounded on
 /// ever coarser grids.
 Palette make_palette(std::span<const float> values, std::size_t width, std::size_t max_groups);
+
+/// How many groups the instances of a prototype of that many points may have, since each takes a copy of it.
+inline std::size_t most_copies_of(double points) {
+  constexpr double points_in_copies = 4e6;
+  return static_cast<std::size_t>(std::clamp(points_in_copies / std::max(points, 1.), 8., 4096.));
+}
 
 }  // namespace motu::usd

@@ -18,6 +18,7 @@ struct Primvar {
   Interpolation interpolation = Interpolation::constant;
 
   bool empty() const { return values.IsEmpty() || (values.IsArrayValued() && values.GetArraySize() == 0); }
+  friend bool operator==(const Primvar&, const Primvar&) = default;
 };
 
 }  // namespace motu::usd

@@ -40,13 +40,15 @@ Polygons::Polygons(const MeshData& mesh)
     starts_.push_back({starts_.back().corner + size, starts_.back().id + ptex_faces_in(size)});
 }
 
-int authored_face(const VtIntArray& face_sizes, PtexFaces faces, std::uint32_t face_id) {
-  std::uint64_t end = 0;
-  for (std::size_t face = 0; face < face_sizes.size(); ++face) {
-    end += faces == PtexFaces::triangles ? 1 : ptex_faces_in(face_sizes[face]);
-    if ((face_id & ~Mesh::subface) < end) return static_cast<int>(face);
-  }
-  return -1;
+AuthoredFaces::AuthoredFaces(const VtIntArray& face_sizes, PtexFaces faces) {
+  if (faces == PtexFaces::triangles || std::ranges::all_of(face_sizes, [](int size) { return size == 4; })) return;
+  ends_.reserve(face_sizes.size());
+  for (const int size : face_sizes) ends_.push_back((ends_.empty() ? 0 : ends_.back()) + ptex_faces_in(size));
+}
+
+int AuthoredFaces::operator()(std::uint32_t face_id) const {
+  const std::uint32_t id = face_id & ~Mesh::subface;
+  return static_cast<int>(ends_.empty() ? id : std::ranges::upper_bound(ends_, id) - ends_.begin());
 }
 
 std::vector<VtValue> smooth_normals(const Polygons& polygons) {

@@ -61,6 +61,11 @@ class ValuesOf {
   Interpolation interpolation_ = Interpolation::constant;
 };
 
+/// A grey is given as one number, since it may be read as one.
+inline Primvar constant_primvar(const Vec3f& value) {
+  return {value.x == value.y && value.y == value.z ? VtValue(value.x) : VtValue(GfVec3f(value.x, value.y, value.z))};
+}
+
 /// The two types are laid out alike.
 inline std::span<const Vec3f> span_of(const VtVec3fArray& points) {
   return {reinterpret_cast<const Vec3f*>(points.cdata()), points.size()};

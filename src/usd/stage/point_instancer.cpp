@@ -87,10 +87,7 @@ void PointInstancer::part_by_primvars(std::size_t prototype, const UsdPrim& prim
     instances.push_back(i);
     for (const auto& [name, values] : primvars) numbers.insert(numbers.end(), {values[i].x, values[i].y, values[i].z});
   }
-  constexpr double points_in_copies = 4e6;
-  const auto copies =
-      static_cast<std::size_t>(std::clamp(points_in_copies / shown_[prototype].object->size(), 8., 4096.));
-  const Palette palette = make_palette(numbers, 3 * primvars.size(), copies);
+  const Palette palette = make_palette(numbers, 3 * primvars.size(), most_copies_of(shown_[prototype].object->size()));
   if (!palette.is_exact) {
     walk_.diagnostics.report(Finding::fallback, {path},
                              fmt::format("the primvars of the instances of {} are rounded to {} looks",
@@ -102,9 +99,7 @@ void PointInstancer::part_by_primvars(std::size_t prototype, const UsdPrim& prim
   for (const std::uint32_t example : palette.examples) {
     InheritedPrimvars::Entries entries;
     for (const auto& [name, values] : primvars) {
-      const Vec3f& value = values[instances[example]];
-      const bool is_grey = value.x == value.y && value.y == value.z;  // It may be read as a number.
-      entries.emplace_back(name, Primvar{is_grey ? VtValue(value.x) : VtValue(GfVec3f(value.x, value.y, value.z))});
+      entries.emplace_back(name, constant_primvar(values[instances[example]]));
     }
     Inherited inherited = outer;
     inherited.primvars = outer.primvars.then(std::move(entries));
