@@ -62,11 +62,12 @@ TEST_P(FirstHitCache, KeepsWhatACancelledPassFound) {
   view.settings.samples_per_pixel = 1;
   view.settings.layers = {Aov::cost};
   const ThreadLimit limit(1);
-  Accumulator accumulator(true);
+  const ProgressiveRenderer::Options options;
+  Accumulator accumulator(options);
   const auto until = [&](double end) {
     std::stop_source stop;
-    return accumulator.add_sample(1,
-                                  {[&](double share) { return share < end || stop.request_stop(); }, stop.get_token()});
+    return accumulator.run_pass(1,
+                                {[&](double share) { return share < end || stop.request_stop(); }, stop.get_token()});
   };
   accumulator.turn_to(view.scene, view.settings);
   ASSERT_LT(until(0.3), 1);
@@ -79,7 +80,7 @@ TEST_P(FirstHitCache, KeepsWhatACancelledPassFound) {
   ASSERT_EQ(until(2), 1);
   EXPECT_GT(accumulator.stats().reused_hits, 183 * 172 * 0.3);
   EXPECT_LT(accumulator.stats().reused_hits, 183 * 172 * 0.9);
-  const Picture picture = accumulator.develop({Aov::cost}, {}), expected = rendered(view);
+  const Picture picture = accumulator.finish({{Aov::cost}}, {}).picture, expected = rendered(view);
   EXPECT_EQ(picture.rgba, expected.rgba);
   EXPECT_EQ(picture.layers.at(Aov::cost).values, expected.layers.at(Aov::cost).values);
 }
