@@ -92,6 +92,18 @@ SceneIdentity identify(const SceneSource& source, const LoadOptions& options, co
   return identity;
 }
 
+void add_frame_files(std::span<const fs::path> inputs, std::span<const fs::path> still, SceneIdentity& identity) {
+  std::set<fs::path> seen(still.begin(), still.end());
+  std::vector<FilePart> parts;
+  for (const fs::path& path : inputs)
+    if (seen.insert(path).second) parts.push_back({path});
+  const std::vector<std::optional<Digest>> digests = digests_of(parts);
+  std::multiset<std::string> lines;
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    if (digests[i]) lines.insert(fmt::format("{}/{}/", parts[i].path.filename().string(), digests[i]->text()));
+  if (!lines.empty()) identity.parts["a file of the frame"] = digest_part(fmt::to_string(fmt::join(lines, "")));
+}
+
 void require_unchanged(std::span<const WatchedPath> inputs) {
   for (const WatchedPath& input : inputs) {
     if (input.watch == WatchedPath::Watch::presence || !input.identity.is_file()) continue;
