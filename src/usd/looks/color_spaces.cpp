@@ -1,6 +1,5 @@
 #include "usd/looks/color_spaces.h"
 
-#include <pxr/base/gf/color.h>
 #include <pxr/base/gf/colorSpace.h>
 #include <pxr/base/tf/stringUtils.h>
 
@@ -44,6 +43,12 @@ std::string usual_space_name(std::string_view given) {
   return alias == aliases.end() ? name : alias->second;
 }
 
+/// USD holds this one for column vectors.
+Matrix3<float> xyz_from_space(const TfToken& name) {
+  const GfMatrix3f matrix = GfColorSpace(name).GetRGBToXYZ();
+  return {from_usd(matrix.GetColumn(0)), from_usd(matrix.GetColumn(1)), from_usd(matrix.GetColumn(2))};
+}
+
 }  // namespace
 
 Rgb ColorSpace::convert(const Rgb& stored) const {
@@ -61,9 +66,8 @@ std::optional<ColorSpace> find_color_space(std::string_view name) {
 
   const TfToken linear_name("lin_" + parts[1] + "_scene");
   if (!GfColorSpace::IsValid(linear_name)) return {};
-  const GfColorSpace own(linear_name), working(GfColorSpaceNames->LinearRec709);
-  const auto converted = [&](const GfVec3f& primary) { return from_usd(working.Convert(own, primary).GetRGB()); };
-  space.to_working = {converted(GfVec3f::XAxis()), converted(GfVec3f::YAxis()), converted(GfVec3f::ZAxis())};
+  // Not `GfColorSpace::Convert`, which in USD 25.05 does not even keep white.
+  space.to_working = xyz_from_space(GfColorSpaceNames->LinearRec709).inverse() * xyz_from_space(linear_name);
   return space;
 }
 
