@@ -1,7 +1,6 @@
 #include "usd/camera/render_setup.h"
 
 #include <pxr/usd/usd/primRange.h>
-#include <pxr/usd/usdGeom/bboxCache.h>
 #include <pxr/usd/usdGeom/camera.h>
 #include <pxr/usd/usdGeom/metrics.h>
 #include <pxr/usd/usdRender/product.h>
@@ -13,6 +12,7 @@
 #include "usd/camera/framing.h"
 #include "usd/camera/motu_settings.h"
 #include "usd/camera/render_vars.h"
+#include "usd/camera/stage_bounds.h"
 
 namespace motu::usd {
 namespace {
@@ -156,9 +156,7 @@ RenderSettings RenderSetup::frame(const UsdPrim& product, const std::optional<Ca
   if (camera) return settings;
 
   diagnostics.report(Finding::note, {}, "the stage has no camera, so all of it is shown from its front");
-  const GfRange3d bounds = UsdGeomBBoxCache(time_, included_purposes_, true)
-                               .ComputeWorldBound(stage_->GetPseudoRoot())
-                               .ComputeAlignedRange();
+  const GfRange3d bounds = stage_bounds(*stage_, time_, included_purposes_);
   const double aspect = 1. * settings.pixel_aspect * settings.width / settings.height;
   settings.camera = framing_camera(from_usd(bounds.GetMin()), from_usd(bounds.GetMax()),
                                    UsdGeomGetStageUpAxis(stage_) == UsdGeomTokens->z, aspect);
