@@ -3,6 +3,7 @@ project(motu VERSION 0.1.0 LANGUAGES CXX)
 
 option(MOTU_TESTS "Build the tests" ON)
 option(MOTU_BENCH "Build the benchmark programs" ON)
+option(MOTU_HYDRA "Build the Hydra render delegate" ON)
 option(MOTU_CUDA "Compile the integrator's stages with nvcc, where it is installed" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -37,6 +38,10 @@ foreach(folder IN LISTS MOTU_FOLDERS)
     add_subdirectory(src/${folder})
   endif()
 endforeach()
+
+if(MOTU_HYDRA)
+  add_subdirectory(hydra)
+endif()
 
 if(MOTU_TESTS)
   enable_testing()
