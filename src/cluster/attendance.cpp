@@ -40,10 +40,6 @@ void tell(Network& network, Rank to, const control_message::Any& message) {
   network.send(to, Topic::control, pack(message));
 }
 
-void tell_workers(Network& network, const control_message::Any& message) {
-  for (Rank worker = head + 1; worker < network.size(); ++worker) tell(network, worker, message);
-}
-
 }  // namespace
 
 Chair::Chair(Switchboard& network, Say say) : network_(network), say_(std::move(say)) {
@@ -66,8 +62,11 @@ void Chair::hear(Rank from, const std::string& bytes) {
       members_[from] = unpack<Member>(hello->member);
     }
   } else {
-    done_.insert(from);
-    if (std::holds_alternative<control_message::Resigning>(message)) network_.give_up(from);
+    silent_.insert(from);
+  }
+  if (std::holds_alternative<control_message::Resigning>(message)) {
+    resigned_.insert(from);
+    network_.give_up(from);
   }
   has_news_.notify_one();
 }
@@ -76,30 +75,36 @@ void Chair::hear_of_loss(Rank rank) {
   const std::lock_guard lock(mutex_);
   has_news_.notify_one();
   if (is_ending_) return;
-  tell_workers(network_, control_message::Gone{rank});
+  tell_workers(pack<control_message::Any>(control_message::Gone{rank}));
   const auto member = members_.find(rank);
   say_(fmt::format("warning: {} {}; the others take over its work",
                    member == members_.end() ? fmt::format("rank {}", rank) : rank_name(rank, member->second.host),
-                   done_.contains(rank)                        ? "has left"
+                   resigned_.contains(rank)                    ? "has left"
                    : network_.standing(rank) == Standing::dead ? "was lost"
                                                                : "does not answer"));
 }
 
-void Chair::wait_for_all(const std::function<bool(Rank)>& has_answered, Switchboard::Clock::duration longest) {
+void Chair::tell_workers(const std::string& message) {
+  for (Rank worker = head + 1; worker < network_.size(); ++worker)
+    if (!resigned_.contains(worker)) network_.send(worker, Topic::control, message);
+}
+
+std::vector<Rank> Chair::wait_for_all(const std::set<Rank>& answered, Switchboard::Clock::duration longest) {
+  std::vector<Rank> missing;
   std::unique_lock lock(mutex_);
   has_news_.wait_for(lock, longest, [&] {
+    missing.clear();
     for (Rank worker = head + 1; worker < network_.size(); ++worker)
-      if (!has_answered(worker) && network_.standing(worker) == Standing::present) return false;
-    return true;
+      if (!answered.contains(worker) && network_.standing(worker) != Standing::dead) missing.push_back(worker);
+    return missing.empty();
   });
+  return missing;
 }
 
 Members Chair::gather() {
-  wait_for_all([&](Rank worker) { return greeted_.contains(worker); }, time_to_greet);
+  for (const Rank late : wait_for_all(greeted_, time_to_greet)) network_.give_up(late);
   network_.check();
   const std::lock_guard lock(mutex_);
-  for (Rank worker = head + 1; worker < network_.size(); ++worker)
-    if (!greeted_.contains(worker)) network_.give_up(worker);
   return members_;
 }
 
@@ -108,20 +113,20 @@ void Chair::assign(const std::map<Rank, Placement>& placements) {
     if (rank != head) tell(network_, rank, placement);
 }
 
-std::vector<Rank> Chair::adjourn() {
-  {
-    const std::lock_guard lock(mutex_);
-    is_ending_ = true;
-  }
-  tell_workers(network_, control_message::End{});
-  wait_for_all([&](Rank worker) { return done_.contains(worker); }, time_to_fall_silent);
-  tell_workers(network_, control_message::Dismissed{});
+std::vector<Rank> Chair::adjourn(const std::function<void()>& wake_all) {
+  std::unique_lock lock(mutex_);
+  is_ending_ = true;
+  tell_workers(pack<control_message::Any>(control_message::End{}));
+  lock.unlock();
+  // The launcher continues a stopped rank just before it kills it. That one would then write to those that have closed.
+  if (!wait_for_all(silent_, time_to_drain).empty()) wake_all();
+  std::vector<Rank> stragglers = wait_for_all(silent_, time_to_fall_silent);
+
+  lock.lock();
+  tell_workers(pack<control_message::Any>(control_message::Dismissed{}));
+  lock.unlock();
   network_.flush(time_to_drain);
   network_.stop();
-
-  std::vector<Rank> stragglers;
-  for (Rank worker = head + 1; worker < network_.size(); ++worker)
-    if (!done_.contains(worker) && network_.standing(worker) != Standing::dead) stragglers.push_back(worker);
   return stragglers;
 }
 
@@ -141,7 +146,10 @@ Attendee::~Attendee() { network_.listen(Topic::control, {}); }
 
 void Attendee::hear(const std::string& bytes) {
   const auto message = unpack<control_message::Any>(bytes);
-  if (const auto* gone = std::get_if<control_message::Gone>(&message)) return network_.give_up(gone->rank);
+  if (const auto* gone = std::get_if<control_message::Gone>(&message)) {
+    if (gone->rank != network_.rank()) network_.give_up(gone->rank);
+    return;
+  }
   const std::lock_guard lock(mutex_);
   if (const auto* placement = std::get_if<Placement>(&message)) {
     placement_ = *placement;

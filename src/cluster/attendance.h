@@ -22,20 +22,24 @@ class Chair {
   /// does, and `Error` if one has another build.
   Members gather();
   void assign(const std::map<Rank, Placement>& placements);
-  /// Ends the job, and stops the network. Returns the ranks that may be alive, and have not answered.
-  std::vector<Rank> adjourn();
+  /// Ends the job, and stops the network. Returns the ranks that may be alive, and have not answered even after
+  /// `wake_all`.
+  std::vector<Rank> adjourn(const std::function<void()>& wake_all);
 
  private:
   void hear(Rank from, const std::string& bytes);
   void hear_of_loss(Rank rank);
-  void wait_for_all(const std::function<bool(Rank)>& has_answered, Switchboard::Clock::duration longest);
+  /// Returns the living workers that are not among `answered` after that long.
+  std::vector<Rank> wait_for_all(const std::set<Rank>& answered, Switchboard::Clock::duration longest);
+  /// All that have not resigned. It needs `mutex_`.
+  void tell_workers(const std::string& message);
 
   Switchboard& network_;
   Say say_;
   std::mutex mutex_;
   std::condition_variable has_news_;
   Members members_;
-  std::set<Rank> greeted_, done_;  ///< Those that are `done_` exit by themselves.
+  std::set<Rank> greeted_, resigned_, silent_;  ///< The last includes those that have resigned.
   bool is_ending_ = false;
 };
 

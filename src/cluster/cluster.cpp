@@ -154,7 +154,8 @@ void Cluster::wait_for_caches(const std::function<bool()>& should_stop) {
 
 void Cluster::finish(int exit_code) {
   state_->stop_working();
-  state_->fabric->close(state_->chair.value().adjourn(), exit_code);
+  cluster::Fabric& fabric = *state_->fabric;
+  fabric.close(state_->chair.value().adjourn([&] { fabric.wake_all(); }), exit_code);
 }
 
 }  // namespace motu

@@ -39,6 +39,8 @@ class Fabric {
   /// Packets move only during this call.
   virtual News poll() = 0;
 
+  /// Asks the launcher to continue all ranks that are stopped. Any thread may call it.
+  virtual void wake_all() = 0;
   /// The last call. It has the launcher end the `stragglers`, which it would otherwise wait for. If that cannot be
   /// done, or MPI hangs, it aborts the job with `exit_code` and does not return.
   virtual void close(std::span<const Rank> stragglers, int exit_code) = 0;

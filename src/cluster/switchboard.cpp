@@ -95,7 +95,7 @@ void Switchboard::send(Rank to, Topic topic, std::string bytes) {
 void Switchboard::post(Rank to, std::size_t lane, std::string bytes) {
   {
     const std::lock_guard lock(mutex_);
-    if (standings_.at(to) != Standing::present) return;
+    if (!passes(to, lane)) return;
     if (to == rank()) {
       deliver(to, lane, std::move(bytes));
     } else {
@@ -138,6 +138,11 @@ void Switchboard::flush(Clock::duration longest) {
   has_flushed_.wait_for(lock, longest, [&] { return outboxes_.empty(); });
 }
 
+bool Switchboard::passes(Rank rank, std::size_t lane) const {
+  return standings_.at(rank) == Standing::present ||
+         (standings_[rank] == Standing::given_up && lane == static_cast<std::size_t>(Topic::control));
+}
+
 void Switchboard::deliver(Rank from, std::size_t lane, std::string message) {
   if (lane != failure_lane) {
     inboxes_[lane].push_back({from, std::move(message)});
@@ -148,8 +153,8 @@ void Switchboard::deliver(Rank from, std::size_t lane, std::string message) {
 
 void Switchboard::lose(Rank rank, Standing standing) {
   if (standings_.at(rank) == Standing::dead) return;
-  if (std::exchange(standings_[rank], standing) != Standing::present) return;
   outboxes_.erase(rank);
+  if (std::exchange(standings_[rank], standing) != Standing::present) return;
   for (std::deque<Event>& inbox : inboxes_) inbox.push_back({rank, {}});
 }
 
@@ -205,7 +210,7 @@ bool Switchboard::collect() {
     if (mark & continues) continue;
     std::string whole = std::exchange(message, {});
     const std::lock_guard lock(mutex_);
-    if (standings_[from] == Standing::present) deliver(from, lane, std::move(whole));
+    if (passes(from, lane)) deliver(from, lane, std::move(whole));
   }
   for (const Rank dead : news.deaths) {
     unfinished_.erase(dead);

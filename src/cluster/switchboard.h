@@ -27,6 +27,7 @@ class Switchboard final : public Network {
     std::size_t backlog = std::size_t{1} << 28;
     Clock::duration patience = std::chrono::seconds(10);
   };
+  /// `Topic::control` still passes to and from a rank that is `given_up`, so that it can end with the others.
   enum class Standing : std::uint8_t { present, dead, given_up };
 
   /// `fabric` must outlive it, and is its alone until `stop`.
@@ -70,6 +71,7 @@ class Switchboard final : public Network {
   bool collect();
   void dispatch();
   // These need `mutex_`.
+  bool passes(Rank rank, std::size_t lane) const;
   void deliver(Rank from, std::size_t lane, std::string message);
   void lose(Rank rank, Standing standing);
 

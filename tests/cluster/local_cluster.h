@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cluster/eventually.h"
 #include "cluster/switchboard.h"
 
 namespace motu::testing {
@@ -90,6 +91,7 @@ class LocalCluster {
       }
       return news;
     }
+    void wake_all() override {}
     void close(std::span<const Rank>, int) override {}
 
    private:
@@ -107,15 +109,5 @@ class LocalCluster {
   std::deque<LocalFabric> fabrics_;
   std::deque<cluster::Switchboard> networks_;
 };
-
-/// Waits for what must come true. False if it has not in a minute.
-inline bool eventually(const std::function<bool()>& holds) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
-  while (!holds()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
-  }
-  return true;
-}
 
 }  // namespace motu::testing

@@ -1,5 +1,6 @@
 #include "cluster/mpi/launcher.h"
 
+#include <csignal>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -21,23 +22,37 @@ int PMIx_Job_control(const pmix_proc_t* targets, std::size_t target_count, const
 }
 
 namespace motu::cluster {
+namespace {
 
-bool dismiss_ranks(std::span<const int> ranks) {
-  constexpr const char* pmix_job_ctrl_kill = "pmix.jctrl.kill";
-  constexpr std::uint16_t pmix_bool = 1;
+constexpr const char *pmix_job_ctrl_kill = "pmix.jctrl.kill", *pmix_job_ctrl_signal = "pmix.jctrl.sig";
+constexpr std::uint16_t pmix_bool = 1, pmix_int = 6;
+constexpr std::uint32_t pmix_rank_wildcard = UINT32_MAX - 1;
+
+bool control(const std::vector<std::uint32_t>& ranks, const char* key, const void* value, std::uint16_t type) {
   const char* job = std::getenv("PMIX_NAMESPACE");
   if (!job) return false;
   std::vector<pmix_proc_t> targets(ranks.size());
   for (std::size_t i = 0; i < ranks.size(); ++i) PMIx_Load_procid(&targets[i], job, ranks[i]);
 
-  const bool yes = true;
   pmix_info_t *directive = PMIx_Info_create(1), *results = nullptr;
   std::size_t result_count = 0;
-  PMIx_Info_load(directive, pmix_job_ctrl_kill, &yes, pmix_bool);
+  PMIx_Info_load(directive, key, value, type);
   const int status = PMIx_Job_control(targets.data(), targets.size(), directive, 1, &results, &result_count);
   PMIx_Info_free(directive, 1);
   PMIx_Info_free(results, result_count);
   return status == 0;
+}
+
+}  // namespace
+
+bool dismiss_ranks(std::span<const int> ranks) {
+  const bool yes = true;
+  return control({ranks.begin(), ranks.end()}, pmix_job_ctrl_kill, &yes, pmix_bool);
+}
+
+void continue_job() {
+  const int signal = SIGCONT;
+  control({pmix_rank_wildcard}, pmix_job_ctrl_signal, &signal, pmix_int);
 }
 
 }  // namespace motu::cluster

@@ -8,4 +8,7 @@ namespace motu::cluster {
 /// under `--with-ft ulfm` it ends only its caller. False if the launcher will not.
 bool dismiss_ranks(std::span<const int> ranks);
 
+/// Has SIGCONT sent to all ranks of this job, if the launcher will.
+void continue_job();
+
 }  // namespace motu::cluster

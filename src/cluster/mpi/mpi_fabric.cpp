@@ -101,6 +101,8 @@ class MpiFabric final : public Fabric {
     return news;
   }
 
+  void wake_all() override { continue_job(); }
+
   void close(std::span<const Rank> stragglers, int exit_code) override {
     // Some transports wait for all ranks whatever they are told.
     const std::jthread watchdog([exit_code](const std::stop_token& stop) {
