@@ -53,8 +53,8 @@ struct Look {
   std::optional<Displacement> displacement;
   /// The main colour comes from Ptex or from `FaceValues`, so shapes that differ only in that can share a material.
   bool has_shape_color = false;
-  /// With a file or without. Such a material is repeated for every mesh, since each has a file of its own.
-  bool has_ptex_node = false;
+  /// It has the island's shaders. That repeats a material for every mesh, since each has a Ptex file of its own.
+  bool is_repeated = false;
   LookNeeds needs;
   /// Those that were looked up, found or not. If there are none, the look is the same for every shape.
   std::vector<pxr::TfToken> primvars;

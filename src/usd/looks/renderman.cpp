@@ -14,7 +14,7 @@ Value select_result(const Value& value, std::string_view output) {
 /// A mesh with no map names no file, and then takes `otherwise`.
 Output read_ptex(const Shader& shader, const std::string& file, const Encoding& encoding, const Output& otherwise) {
   Network& network = shader.network;
-  network.has_ptex_node = true;
+  network.is_repeated = true;
   const std::optional<PtexHeader> header =
       file.empty() ? std::nullopt : network.files.ptex(file, network.findings, shader.where());
   if (!header) return otherwise;
@@ -109,6 +109,7 @@ Output renderman_pattern(const Shader& shader, std::string_view output) {
 }
 
 Surface disney_surface(const Shader& shader) {
+  shader.network.is_repeated = true;
   const Output refraction = shader.input("refractionGain");
   const Signal transmission = disney_input(shader, "specTrans", "specularTransmission", 0);
   Surface surface{.color = shader.color("baseColor", 0.5f),

@@ -125,8 +125,7 @@ struct StageLooks::State {
     BoundLook bound = looks::bound_look(look);
     if (look.has_shape_color)
       bound.appearance.color = std::exchange(looks::main_color(look.material).texture, TextureId::none);
-    // The island repeats a material, under one name, for each Ptex file.
-    const bool is_repeated = look.has_ptex_node && !prim.source.might_vary;
+    const bool is_repeated = look.is_repeated && !prim.source.might_vary;
     const std::string name = look.name + primvars.describe(look.primvars, false);
     const std::string& family = is_repeated ? prim.prim_name : name;
     std::optional<MaterialId> id = find_shared(family, look.material, look.has_shape_color);

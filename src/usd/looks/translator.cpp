@@ -182,7 +182,7 @@ Look LookTranslator::translate(const std::string& path, std::span<const HdMateri
   Look look = std::move(*chosen->look);
   looks::add_displacement(network, look);
   look.name = has_surface ? path : HdTokens->displayColor.GetString();
-  look.has_ptex_node = network.has_ptex_node;
+  look.is_repeated = network.is_repeated;
   look.primvars = network.primvars_read();
   for (const TfToken& other : network.graph.move_into(look))
     diagnostics.report(Finding::unsupported, {path},
