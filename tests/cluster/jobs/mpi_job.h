@@ -57,6 +57,7 @@ exec "$motu" $arguments)",
 
   /// Standard error so far, of all ranks and mpiexec.
   std::string messages() const { return contents(logs_.path() / "messages"); }
+  std::string out() const { return contents(logs_.path() / "out"); }
   /// False if the job ends without saying `text`.
   bool wait_for(const std::string& text) {
     const auto has_said = [&] { return messages().find(text) != std::string::npos; };
@@ -103,7 +104,7 @@ exec "$motu" $arguments)",
     }
     EXPECT_THAT(messages(), ::testing::Not(::testing::ContainsRegex("Sanitizer|runtime error")));
     const int status = status_.value_or(SIGKILL);
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), contents(logs_.path() / "out"), messages()};
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), out(), messages()};
   }
 
  private:
