@@ -295,6 +295,11 @@ TEST_F(UsdGeometry, BadArraysAndUndrawnTypesNameTheirPrims) {
       {"Points", triangle + "float[] widths = [1, -1, 1]", "\"widths\" holds -1"},
       {"Sphere", "double radius = -1", "radius"},
       {"PointInstancer", "int[] protoIndices = [0]", "protoIndices hold 0"},
+      {"PointInstancer", "point3f[] positions = [(0, 0, 0)]", "there are 1 positions; expected 0"},
+      {"BasisCurves", triangle + R"(uniform token type = "linear"
+         int[] curveVertexCounts = [3]
+         float[] primvars:displayColor = [0, 1, 0] (interpolation = "vertex"))",
+       "more than a blend"},
       {"Volume", "", "prims of the type Volume"},
       {"NurbsPatch", "", "prims of the type NurbsPatch"}};
   for (const auto& [type, body, message] : cases) {

@@ -97,6 +97,37 @@ TEST_F(UsdLoading, ValueClipsAreInputsAndAMissingOneIsNeverCached) {
   }
 }
 
+TEST_F(UsdLoading, HeavyPayloadsWithinInstancesAreReadInTurnAndLookTheSame) {
+  const auto instance = [](const char* name, double x, const std::string& more = {}) {
+    return prim(fmt::format("def Xform \"{}\" (instanceable = true\nreferences = </Tree>)", name), moved(x) + more);
+  };
+  const std::string stage =
+      prim("class \"Tree\"", bound("/Tree/Model/Paint") + "def \"Model\" (payload = @./model.usda@</Model>) {}") +
+      paints() + instance("A", 0) + instance("B", 4) + instance("C", 8, bound("/Red")) + "def Camera \"Eye\" {}\n";
+  for (const std::size_t padding : {0, 5 << 20}) {
+    write_layer("model.usda", "#" + std::string(padding, ' ') + "\n" + paints() + prim("def \"Model\"", R"(
+      def Material "Paint" (references = </Green>) {}
+      def SphereLight "Firefly" {
+        float inputs:radius = 0.01
+      }
+      def "Lost" (references = @./lost.usda@) {}
+      def Mesh "Cage" {
+        int[] faceVertexCounts = [4]
+        int[] faceVertexIndices = [0, 1, 2, 3]
+        point3f[] points = [(-1, -1, 1), (1, -1, 1), (1, 1, 1), (-1, 1, 1)]
+      })"));
+    loaded = load(stage);
+    EXPECT_EQ(hues({0, 4, 8}), "ggr");
+    EXPECT_EQ(summary().unique.triangles, 2 * 2 * 16);
+    EXPECT_EQ(loaded.settings.inputs.size(), 2u);
+    EXPECT_THAT(faults(loaded), HasSubstr("lost.usda"));
+    EXPECT_THAT(findings(loaded, Finding::note), ::testing::Not(HasSubstr("no lights")));
+
+    loaded = load(stage + mesh("Stump", moved(12) + bound("/B/Model/Paint")));
+    EXPECT_EQ(hues({0, 4, 8, 12}), "ggrg");
+  }
+}
+
 TEST_F(UsdLoading, ARootLayerThatCannotBeReadIsAnError) {
   EXPECT_THAT([&] { load_cached("none.usdc"); },
               ::testing::ThrowsMessage<Error>(HasSubstr("none.usdc: there is no such file")));

@@ -250,11 +250,22 @@ class CurveTranslation {
       return FaceValues{values.flattened(curves_.point_counts.size())};
     std::vector<int> counts;
     std::vector<Rgb> all, joints;
+    float straying = 0;  // From the even blend that is drawn.
     for_strands([&](const Strand& strand) {
-      read_joints(values, strand, joints);
-      counts.push_back(strand.segments + 1);
-      all.insert(all.end(), joints.begin(), joints.end());
+      joints.clear();
+      if (values.interpolation() == Interpolation::vertex)
+        rule_.append(joints, strand.vertices, false, [&](int i) { return values[point_of(strand, i)]; });
+      if (joints.empty()) read_joints(values, strand, joints);
+      const Rgb step = (joints.back() - joints.front()) / static_cast<float>(joints.size() - 1);
+      for (std::size_t i = 0; i < joints.size(); ++i)
+        straying = std::max(straying, length(joints.front() + step * static_cast<float>(i) - joints[i]));
+      counts.push_back(2);
+      all.insert(all.end(), {joints.front(), joints.back()});
     });
+    if (straying > 0.05f) {
+      report(to_, Finding::unsupported,
+             fmt::format("\"{}\" on curves is more than a blend from root to tip", name.GetString()));
+    }
     return strand_face_values(counts, all);
   }
 

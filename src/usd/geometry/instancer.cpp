@@ -1,6 +1,6 @@
 #include "usd/geometry/instancer.h"
 
-#include "motu/error.h"
+#include "usd/geometry/gprims.h"
 
 namespace motu::usd {
 namespace {
@@ -20,7 +20,7 @@ Matrix3<double> rotation_of(const GfQuatf& quaternion) {
 void InstancerArrays::check(std::size_t instances) const {
   const auto check_size = [&](const auto& array, const char* name) {
     if (!array.empty() && array.size() != instances)
-      throw Error("there are {} {}; expected {}, one for each instance", array.size(), name, instances);
+      throw BadArrays("there are {} {}; expected {}, one for each instance", array.size(), name, instances);
   };
   check_size(positions, "positions");
   check_size(scales, "scales");

@@ -17,7 +17,7 @@ struct InstancerArrays {
   /// In units and degrees a second.
   VtVec3fArray velocities, accelerations, angular_velocities;
 
-  /// Throws `Error`, without the prim's name, if an array is neither empty nor of this size.
+  /// Throws `BadArrays`, without the prim's name, if an array is neither empty nor of this size.
   void check(std::size_t instances) const;
   /// The instancer's space from the prototype's parent's, `seconds` after the arrays were sampled: it scales, turns and
   /// then moves, as `UsdGeomPointInstancer` does.

@@ -15,8 +15,14 @@ struct Bindings::Binding {
   std::map<SdfPath, TfToken> rules;  ///< The collection's, in order.
 
   bool covers(const SdfPath& path) const { return !collection || collection->IsPathIncluded(path); }
-  std::string text() const {
-    return (material ? shared_path(material.GetPrim()) : target).GetAsString() + (is_strong ? "!" : " ");
+  /// A material within the instance may not be loaded yet.
+  std::string text(const SdfPath& instance) const {
+    const bool is_within = target.HasPrefix(instance);
+    return (is_within  ? target.MakeRelativePath(instance)
+            : material ? shared_path(material.GetPrim())
+                       : target)
+               .GetAsString() +
+           (is_strong ? "!" : " ");
   }
 };
 
@@ -96,7 +102,7 @@ std::string Bindings::bearing_below(const SdfPath& instance) const {
   bool reaches_in = false;
   for (std::size_t purpose = 0; purpose < innermost_->bindings.size(); ++purpose) {
     const Binding* binding = winner(any_below, purpose);
-    winners += (binding ? binding->text() : "") + ";";
+    winners += (binding ? binding->text(instance) : "") + ";";
     for (const Link* link = innermost_.get(); link; link = link->outer.get()) {
       for (const Binding& other : link->bindings[purpose]) {
         std::string inside;
@@ -106,7 +112,7 @@ std::string Bindings::bearing_below(const SdfPath& instance) const {
           inside += rule->first.MakeRelativePath(instance).GetAsString() + "=" + rule->second.GetString() + " ";
         reaches_in |= !inside.empty();
         if (const bool covers = other.covers(any_below); covers || !inside.empty())
-          all += other.text() + (covers ? "+" : "-") + inside + ",";
+          all += other.text(instance) + (covers ? "+" : "-") + inside + ",";
       }
       all += ";";
     }
