@@ -83,7 +83,7 @@ bool is_in_skel_root(UsdPrim prim) {
 
 /// Moves from `heavy` to `light` what the rest of the stage needs to see: what a relationship reaches into, and all if
 /// a camera is to be made that frames the stage.
-void keep_what_is_needed(const UsdStage& stage, HeavyInstances& heavy, SdfPathSet& light) {
+void keep_what_is_needed(UsdStage& stage, HeavyInstances& heavy, SdfPathSet& light) {
   bool has_camera = false;
   SdfPathVector targets;
   for (const UsdPrim& prim : stage.Traverse(UsdPrimIsActive)) {
