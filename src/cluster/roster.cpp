@@ -1,5 +1,6 @@
 #include "cluster/roster.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 
 #include "cluster/switchboard.h"
 #include "load/cache_slot.h"
+#include "render/targets.h"
 
 namespace motu {
 namespace cluster {
@@ -25,6 +27,14 @@ std::optional<Digest> start_of(const std::filesystem::path& path) {
   }
 }
 
+/// All targets are built from one source, and every processor can load this one.
+Digest kernels_digest() {
+  Dl_info module{};
+  dladdr(&load_kernels(Target::portable), &module);
+  const DiskFile file(module.dli_fname, O_RDONLY);
+  return file.digest(0, file.identity().size);
+}
+
 /// The ranks on each machine, in their order.
 std::map<std::string, std::vector<Rank>> nodes_of(const Members& members) {
   std::map<std::string, std::vector<Rank>> nodes;
@@ -33,9 +43,13 @@ std::map<std::string, std::vector<Rank>> nodes_of(const Members& members) {
   return nodes;
 }
 
-void require_same_scene(const Members& members) {
+void require_alike(const Members& members) {
   const Member& first = members.at(head);
   for (const auto& [rank, member] : members) {
+    if (member.kernels != first.kernels) {
+      throw Error("{} has another build of motu's kernels than the head; expected the same on all ranks",
+                  rank_name(rank, member.host));
+    }
     if (member.scene != first.scene) {
       throw Error("{} was given the scene {}, and the head {}; expected the same on all ranks",
                   rank_name(rank, member.host), member.scene, first.scene);
@@ -82,7 +96,7 @@ void divide_threads(const Members& members, const std::vector<Rank>& node, std::
 }  // namespace
 
 Member describe_this_rank(const ClusterOptions& options) {
-  Member member{host_name(), machine_id(), find_cores(), options.has_thread_limit, best_target()};
+  Member member{host_name(), machine_id(), find_cores(), options.has_thread_limit, best_target(), kernels_digest()};
   const SceneSource source(options.scene);
   if (options.loading.use_cache)
     member.cache_folder = (options.loading.cache ? *options.loading.cache : CacheOptions::from_environment()).folder;
@@ -94,7 +108,7 @@ Member describe_this_rank(const ClusterOptions& options) {
 }
 
 std::map<Rank, Placement> place(const Members& members, std::optional<Target> target, std::uint64_t texture_memory) {
-  require_same_scene(members);
+  require_alike(members);
   const Target common = common_target(members, target);
   std::map<Rank, Placement> placements;
   for (const auto& [machine, node] : nodes_of(members)) {

@@ -16,6 +16,7 @@ struct Member {
   Cores cores;
   bool has_thread_limit = false;
   Target best_target = Target::portable;
+  Digest kernels;  ///< They are modules, so the program's build id says nothing of them.
   std::string cache_folder;
   std::string scene;                  ///< Its name without the folder, and the options that shape it.
   std::optional<Digest> scene_start;  ///< Of its file's size and first bytes, if this rank can read them.
@@ -32,10 +33,10 @@ struct Placement {
 };
 
 auto members_of(Is<Member> auto& member) {
-  auto& [host, machine, cores, has_thread_limit, best_target, cache_folder, scene, scene_start] = member;
+  auto& [host, machine, cores, has_thread_limit, best_target, kernels, cache_folder, scene, scene_start] = member;
   auto& [bound, allowed, usable, is_one_core] = cores;
-  return std::tie(host, machine, bound, allowed, usable, is_one_core, has_thread_limit, best_target, cache_folder,
-                  scene, scene_start);
+  return std::tie(host, machine, bound, allowed, usable, is_one_core, has_thread_limit, best_target, kernels,
+                  cache_folder, scene, scene_start);
 }
 
 auto members_of(Is<Placement> auto& placement) {
@@ -45,7 +46,8 @@ auto members_of(Is<Placement> auto& placement) {
 
 Member describe_this_rank(const ClusterOptions& options);
 
-/// `texture_memory` is a node's. Throws `Error` if a rank names another scene than the head, or lacks the `target`.
+/// `texture_memory` is a node's. Throws `Error` if a rank has other kernels or another scene than the head, or lacks
+/// the `target`.
 std::map<Rank, Placement> place(const Members& members, std::optional<Target> target, std::uint64_t texture_memory);
 
 /// About the first rank that is bound to one core of a node where some are left idle.

@@ -12,7 +12,7 @@
 
 namespace motu::cluster {
 
-/// A fabric cannot wake a thread, so it is polled: soon after traffic, and ever more seldom. A poll takes about 10 us.
+/// A fabric cannot wake a thread, so it is polled: soon after traffic, and ever more seldom. A poll takes 20 to 50 us.
 enum class Pace : std::uint8_t {
   thrifty,  ///< Every 0.25 to 4 ms.
   prompt,   ///< Every 0.1 to 1 ms, and thriftily after two quiet seconds.

@@ -65,6 +65,14 @@ TEST(Roster, TheTargetIsTheBestThatAllHave) {
               ::testing::ThrowsMessage<Error>("rank 1 on old cannot run the target avx512; its best is avx2"));
 }
 
+TEST(Roster, RanksMustHaveTheSameKernels) {
+  const Member here = describe_this_rank({.scene = "demo:1"});
+  EXPECT_NO_THROW(place(in_order({here, here}), {}, 1));
+  Member other = here;
+  other.kernels = {};
+  EXPECT_THROW(place(in_order({here, other}), {}, 1), Error);
+}
+
 TEST(Roster, BindingToOneCoreIsWarnedOfOnlyIfOthersAreIdle) {
   EXPECT_THAT(binding_warning(in_order({member_on("a", 0, 8), member_on("b", 0, 1), member_on("b", 1, 1)})).value(),
               ::testing::HasSubstr("rank 1 on b is bound to one core, and 6 of that node's 8 processors stay idle"));

@@ -34,6 +34,9 @@ void choose_parameters() {
   setenv("OMPI_MCA_async_mpi_finalize", "1", /*overwrite=*/1);
   // With more ranks than cores, each poll would give a whole time slice to a thread that renders.
   prefer("OMPI_MCA_mpi_yield_when_idle", "0");
+#ifdef __SANITIZE_ADDRESS__
+  prefer("OMPI_MCA_memory", "^patcher");  // It would overwrite the sanitizer's own `mmap`.
+#endif
 
   const std::string_view ranks = variable("OMPI_COMM_WORLD_SIZE");
   if (ranks.empty() || ranks != variable("OMPI_COMM_WORLD_LOCAL_SIZE")) return;

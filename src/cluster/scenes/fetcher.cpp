@@ -66,6 +66,8 @@ std::shared_ptr<const EntryFile> Fetcher::fetch(const Parcel& parcel, const std:
 
 std::shared_ptr<const EntryFile> Fetcher::find_in_cache(const Parcel& parcel) const {
   if (!parcel.key || !options_.cache) return nullptr;
+  // Listing the folder also makes an NFS client notice an entry that the head has only just written.
+  if (const auto& own = options_.cache->own_folder()) own->sweep();
   for (const auto& folder : {options_.cache->own_folder(), options_.cache->shared_folder()}) {
     auto entry = folder ? open_parcel(parcel, folder->entry_path(*parcel.key)) : nullptr;
     if (entry && folder->trusts(*entry->file()) &&
