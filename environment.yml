@@ -32,6 +32,7 @@ dependencies:
   - libdeflate=1.25
   - xxhash=0.8
   - zlib=1.3
+  - pugixml=1.15
   - nlohmann_json=3.12
   # Command line and viewer.
   - fmt=12.2

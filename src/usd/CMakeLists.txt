@@ -1,6 +1,7 @@
 find_package(Python3 REQUIRED GLOBAL COMPONENTS Interpreter Development) # First, or pxr demands one exact Python.
 find_package(OpenGL REQUIRED GLOBAL)
 find_package(pxr REQUIRED GLOBAL)
+find_package(pugixml REQUIRED GLOBAL)
 
 # motu_usd_library(NAME FOLDER...): a static library in which each folder is compiled as one file.
 function(motu_usd_library name)
@@ -23,9 +24,13 @@ motu_usd_library(motu_usd_stages stage shot writer)
 # USD's libraries leave it to their host to bring Python.
 target_link_libraries(motu_usd_stages PUBLIC motu_usd_translations Python3::Python motu_demo motu_import)
 
+motu_usd_library(motu_usd_materialx materialx)
+target_link_libraries(motu_usd_materialx PRIVATE motu_usd_translations pugixml::pugixml ${CMAKE_DL_LIBS})
+configure_file(materialx/plugInfo.json ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/motu_materialx/plugInfo.json COPYONLY)
+
 # USD and the Python that it needs are slow to load, so they are in a module that only USD files open.
 add_library(motu_usd MODULE module.cpp)
-target_link_libraries(motu_usd PRIVATE motu_usd_stages)
+target_link_libraries(motu_usd PRIVATE motu_usd_stages motu_usd_materialx)
 target_link_options(motu_usd PRIVATE LINKER:--build-id LINKER:--exclude-libs,ALL)
 
 add_library(motu_usd_loader STATIC loader.cpp)

@@ -5,8 +5,10 @@ namespace motu::usd::looks {
 namespace {
 
 Output uv_texture(const Shader& shader, std::string_view output) {
-  // MaterialX's form of the node repeats by default.
-  const auto usual_wrap = shader.id().starts_with("ND_") ? std::optional(ImageTexture::Wrap::repeat) : std::nullopt;
+  // MaterialX's form of the node repeats by default. So does one with no `st`, for which the mesh's uvs only stand in:
+  // they must not lead outside the image.
+  const bool repeats = shader.id().starts_with("ND_") || !shader.is_connected("st");
+  const auto usual_wrap = repeats ? std::optional(ImageTexture::Wrap::repeat) : std::nullopt;
   const Output fallback = shader.input("fallback");
   ImageReading reading{.file = shader.file("file"),
                        .coordinates = shader.coordinates("st"),
