@@ -38,8 +38,11 @@ int Pacer::choose(double pixels, const std::function<bool(int)>& is_cached) {
   return divisor_;
 }
 
-void Pacer::record(double seconds, double pixels) {
-  costs_.push_back(seconds / std::max(pixels, 1.));
+void Pacer::record(double seconds, double pixels, int samples, std::optional<double> busy_seconds) {
+  samples_ = seconds > frame_seconds_                        ? std::max(samples / 2, 1)
+             : seconds < frame_seconds_ / 2 && divisor_ == 1 ? 2 * samples
+                                                             : samples;
+  costs_.push_back(std::min(seconds, 2 * busy_seconds.value_or(seconds)) / std::max(pixels * samples, 1.));
   if (costs_.size() > remembered) costs_.pop_front();
 }
 

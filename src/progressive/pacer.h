@@ -1,6 +1,7 @@
 #pragma once
 #include <deque>
 #include <functional>
+#include <optional>
 
 namespace motu {
 
@@ -14,7 +15,11 @@ class Pacer {
   int choose(double pixels, const std::function<bool(int divisor)>& is_cached);
   /// The last choice.
   int divisor() const { return divisor_; }
-  void record(double seconds, double pixels);
+  /// How many samples of the full size would fit, going by the frames that had this many.
+  int samples() const { return divisor_ == 1 ? samples_ : 1; }
+  /// `busy_seconds` is how long the threads traced, in the mean, where that is much less: a large farm's frame is
+  /// mostly messages, which take no longer at a finer size.
+  void record(double seconds, double pixels, int samples = 1, std::optional<double> busy_seconds = {});
 
   /// Whether a frame that has done `share` of its work in `seconds` is better begun again. Any thread may ask.
   bool is_overrunning(double seconds, double share) const;
@@ -32,6 +37,7 @@ class Pacer {
   double frame_seconds_;
   std::deque<double> costs_;  ///< Seconds a pixel, of the last few frames.
   int divisor_ = coarsest_liked;
+  int samples_ = 1;
   bool overran_ = false;
 };
 

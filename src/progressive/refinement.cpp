@@ -175,6 +175,9 @@ bool Refinement::trace_first_frame(const Stops& stops) {
   int divisor = pacer.choose(window * with_mask, [&](int at) { return !shows_probes() && accumulator_->has_hits(at); });
   if (settings.crop && !shows_probes()) divisor = std::max(divisor, 2);  // The region needs a backdrop.
   const double pixels = window / (divisor * divisor);
+  // Without a farm the first-hit cache, which holds one sample, is worth more.
+  const bool takes_many = options_.farm && options_.longest_pass_seconds > 0 && divisor == 1 && !shows_probes();
+  const int samples = takes_many ? std::min(pacer.samples(), settings.samples_per_pixel) : 1;
 
   const Stopwatch watch;
   std::atomic<double> reached = 0;
@@ -184,9 +187,10 @@ bool Refinement::trace_first_frame(const Stops& stops) {
     return !pacer.is_overrunning(seconds, share) && !(seconds > patience_seconds && stops.yield.stop_requested());
   };
   const Control control{keep_going, stops.halt};
-  if (shows_probes() ? !accumulator_->probe(divisor, control) : accumulator_->run_pass(divisor, control) < 1) {
+  if (shows_probes() ? !accumulator_->probe(divisor, control)
+                     : accumulator_->run_pass(divisor, control, samples, samples) < 1) {
     if (stops.halt.stop_requested()) return false;
-    pacer.record_overrun(watch.seconds(), pixels * reached);
+    pacer.record_overrun(watch.seconds(), pixels * samples * reached);
     // Not in another step, which a newer view could overtake.
     return watch.seconds() < patience_seconds && trace_first_frame(stops);
   }
@@ -196,7 +200,9 @@ bool Refinement::trace_first_frame(const Stops& stops) {
   } else {
     present_film(stops.halt);
   }
-  pacer.record(tracing_seconds + progress_.presenting_seconds, pixels);
+  const FarmBuffer* farmed = shows_probes() ? nullptr : accumulator_->farmed().get();
+  pacer.record(tracing_seconds + progress_.presenting_seconds, pixels, samples,
+               farmed ? std::optional(farmed->sample_seconds() * samples) : std::nullopt);
   return true;
 }
 

@@ -50,6 +50,8 @@ class FarmBuffer : public SampleBuffer {
  public:
   /// None if it is cancelled, or the farm has begun another picture.
   virtual std::optional<Finished> finish(const Finishing& finishing, const Control& control) = 0;
+  /// What a sample of every pixel would take if all threads shared it evenly, and never waited.
+  virtual double sample_seconds() const = 0;
   /// As `TextureStore::failures`, of all machines.
   virtual std::vector<std::string> damaged_textures() const = 0;
 };

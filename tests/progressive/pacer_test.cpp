@@ -58,5 +58,21 @@ TEST(Pacer, GivesUpAFineFrameThatIsFarTooSlow) {
   EXPECT_EQ(after(pacer, 1, 0.3), 4);
 }
 
+TEST(Pacer, AFullSizeFrameTakesTheSamplesThatFit) {
+  Pacer pacer(0.033);
+  const auto settle = [&](double sample_seconds) {
+    for (int frame = 0; frame < 20; ++frame) {
+      const int divisor = pacer.choose(1e6, [](int) { return false; }), samples = pacer.samples();
+      const double busy_seconds = samples * sample_seconds / (divisor * divisor);
+      pacer.record(0.01 + busy_seconds, 1e6 / (divisor * divisor), samples, busy_seconds);
+    }
+    return std::pair(pacer.divisor(), pacer.samples());
+  };
+  EXPECT_EQ(settle(0.0005), std::pair(1, 16));
+  EXPECT_EQ(settle(0.004), std::pair(1, 4));
+  EXPECT_EQ(settle(0.06).second, 1);
+  EXPECT_GT(pacer.divisor(), 1);
+}
+
 }  // namespace
 }  // namespace motu

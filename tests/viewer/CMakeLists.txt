@@ -1,3 +1,2 @@
-motu_test(viewer motu_viewer)
+motu_test(viewer motu_viewer motu_mpi_jobs)
 add_dependencies(test_viewer motu)
-target_compile_definitions(test_viewer PRIVATE MOTU_PROGRAM="$<TARGET_FILE:motu>")

@@ -32,25 +32,34 @@ AttributeBegin Translate 1.8 0.5 0 ObjectInstance "pebble" AttributeEnd
 )" + more;
 }
 
-class RunningViewer : public Program {
- public:
-  RunningViewer(const fs::path& folder, const std::string& arguments, std::vector<std::string> variables = {})
-      : Program(folder, "view --port 0 " + arguments, false, std::move(variables)) {
+/// Where a viewer listens.
+struct ViewerAddress {
+  /// Waits for the URL on the viewer's standard output. Returns false if that has anything else.
+  bool read(const std::function<std::string()>& out) {
     for (int tries = 0; !out().ends_with('\n') && tries < 6000; ++tries)
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     const std::string line = out();
     std::smatch parts;
     if (!std::regex_match(line, parts, std::regex(R"(http://127\.0\.0\.1:(\d+)/\?token=([0-9a-f]{32})\n)")))
-      throw std::runtime_error("no URL: " + line + stop(SIGKILL).messages);
+      return false;
     port = std::stoi(parts[1]);
     token = parts[2];
+    return true;
   }
 
   Client connect() const { return {port, token}; }
   Response get(const std::string& name) const { return http_get(port, fmt::format("/{}/{}", token, name)); }
 
-  int port;
+  int port = 0;
   std::string token;
+};
+
+class RunningViewer : public Program, public ViewerAddress {
+ public:
+  RunningViewer(const fs::path& folder, const std::string& arguments, std::vector<std::string> variables = {})
+      : Program(folder, "view --port 0 " + arguments, false, std::move(variables)) {
+    if (!read([&] { return out(); })) throw std::runtime_error("no URL: " + out() + stop(SIGKILL).messages);
+  }
 };
 
 class ViewerTest : public ::testing::Test {

@@ -124,6 +124,11 @@ class Head::Buffer final : public FarmBuffer {
     if (sums_at_cancel_) stats.samples_per_pixel = sums_at_cancel_->least_samples();
   }
 
+  double sample_seconds() const override {
+    const Lock lock(head_.mutex_);
+    return is_current() ? coordinator_.book().sample_seconds() : 0;
+  }
+
   std::vector<std::string> damaged_textures() const override {
     const Lock lock(head_.mutex_);
     if (!is_current()) return {};

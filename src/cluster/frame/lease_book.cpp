@@ -103,10 +103,10 @@ TileLease LeaseBook::lease(int tile, const Worker& worker, double horizon, doubl
 }
 
 std::vector<std::vector<TileLease>> LeaseBook::deal(std::span<const Worker> workers, double now) {
-  double threads = 0;
-  for (const Worker& worker : workers) threads += worker.threads;
-  const double horizon =
-      std::clamp(sample_seconds_ * pass_samples_ / threads / horizons_a_pass, least_horizon, most_horizon);
+  if (workers.empty()) return {};
+  threads_ = 0;
+  for (const Worker& worker : workers) threads_ += worker.threads;
+  const double horizon = std::clamp(sample_seconds() * pass_samples_ / horizons_a_pass, least_horizon, most_horizon);
   const auto is_below = [&](const Worker& worker, double share) {
     const Debt& debt = debts_[worker.rank];
     return debt.expired == 0 &&

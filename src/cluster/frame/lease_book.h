@@ -37,6 +37,8 @@ class LeaseBook {
   int most_samples() const { return most_samples_; }
   /// Over all tiles, with none counting for more than `most`.
   double mean_samples(int most) const;
+  /// As `FarmBuffer::sample_seconds`, for the workers of the last `deal`.
+  double sample_seconds() const { return sample_seconds_ / threads_; }
   /// What a path has cost one thread, in the mean.
   double path_seconds() const;
 
@@ -85,7 +87,8 @@ class LeaseBook {
   std::vector<Offer> first_offers_;      ///< Of each region, side by side for a quick search.
   std::map<int, int> tiles_by_samples_;
   std::vector<Debt> debts_;    ///< By rank.
-  double sample_seconds_ = 0;  ///< Of all tiles.
+  double sample_seconds_ = 0;  ///< Of all tiles, on one thread.
+  double threads_ = 1;
   int samples_ = 0, ahead_ = 0, pass_samples_ = 1, most_samples_ = 0;
 };
 
