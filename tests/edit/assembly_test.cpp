@@ -1,7 +1,6 @@
-#include "scene/assembly.h"
-
 #include <gmock/gmock.h>
 
+#include "edit/scene_lookup.h"
 #include "motu/ray_query.h"
 #include "motu/scene_edit.h"
 #include "render/stage.h"
@@ -97,15 +96,9 @@ TEST(Assembly, LooksAsTheSameThingsDoWhenImported) {
         ASSERT_EQ(found.shape, expected.shape);
       }
 
-  // The light trees differ, so the noise does. Lamps are out of sight, and the pixels' differences have a mean of zero.
-  assembled.settings.camera.near_clip = 4.2;
-  assembled.settings.samples_per_pixel = 256;
-  const Picture expected = render(whole, assembled.settings).picture, found = render(scene, assembled.settings).picture;
-  RunningMean difference;
-  for (std::size_t i = 0; i < found.rgba.size(); i += 4) difference.add(found.rgba[i] - expected.rgba[i]);
-  const double tolerance = 4.5 * difference.standard_error();
-  ASSERT_LT(tolerance, 0.03 * mean_of(expected, 0).mean()) << "too noisy to notice a lamp that is missing";
-  EXPECT_NEAR(difference.mean(), 0, tolerance);
+  const Picture expected = render(whole, imported.settings).picture;
+  EXPECT_GT(mean_of(expected).mean(), 0.01);
+  EXPECT_EQ(share_different(render(scene, imported.settings).picture, expected, 1e-3f), 0);
 }
 
 TEST(Assembly, WhatIsInItCanBeFoundAndEdited) {
@@ -152,11 +145,12 @@ TEST(Assembly, RemovingOneLeavesNoTraceAndItsRoomIsUsedAgain) {
   yard.builder.add_light(PointLight{.position = {0, 0, 3}});
   Scene scene = yard.finish();
   const Picture before = render(scene, yard.settings).picture;
-  std::size_t first_end = 0;
+  std::size_t first_line = 0;
   for (int round = 0; round < 20; ++round) {
     const ObjectId root = show_assembly(scene, [&](SceneSink& sink) { yard.add_fair(sink); });
-    const std::size_t end = assembly_from(scene.data().assemblies, 0)->block.size();
-    EXPECT_EQ(end, first_end = round == 0 ? end : first_end);
+    const std::size_t line = SceneLookup(scene.data()).object(root).packed.line;
+    if (round == 0) first_line = line;
+    EXPECT_EQ(line, first_line);
     SceneEdit edit(scene);
     edit.remove(root);
     edit.commit();
