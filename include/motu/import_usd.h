@@ -2,6 +2,7 @@
 #pragma once
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,9 @@
 
 namespace motu {
 
+/// What a stage's still import has left for its frames.
+struct UsdAnimation;
+
 struct UsdOptions {
   /// Over the paths of prims and materials. The importer applies it, since a sink is not told the paths of instances.
   Selection selection;
@@ -22,12 +26,22 @@ struct UsdOptions {
   std::optional<int> level;  ///< Of subdivision. With none, the highest up to 2 that keeps the stage under 20 M faces.
   /// Called once the stage is composed and before its geometry is read, so that it can throw early.
   std::function<void(const SceneSettings&)> check;
+
+  std::optional<double> frame;  ///< A time code; by default the stage's first.
+  // With neither of these, all of the stage is imported at that frame. `Shot` uses both in turn.
+  /// Leaves out all that differs between any two times, and has the sink keep the objects that frames show.
+  bool only_still = false;
+  /// Adds only what such an import left out, to a sink that goes on from its scene. Borrowed.
+  const UsdAnimation* only_animation = nullptr;
 };
 
 struct UsdImport {
   SceneSettings settings;  ///< Its `inputs` are all the files that bear on the picture, textures too.
   /// If not empty, why the log could not be told of all that the scene depends on.
   std::string unwatched;
+  std::shared_ptr<const UsdAnimation> animation;  ///< Of a still import. Null if nothing varies.
+  /// Of a frame: what some of the still import's materials are now. Its `settings` are set only if they vary.
+  std::vector<std::pair<MaterialId, Material>> changed_materials;
 };
 
 /// Streams a stage into `sink`, which must be or lead to a `Refiner`. Throws `Error` if the root layer cannot be read.

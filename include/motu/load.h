@@ -104,7 +104,6 @@ struct LoadedScene {
   CacheUse cache = CacheUse::off;
   std::optional<SceneIdentity> identity;  ///< If `LoadOptions::identify` asked for it, and there is a scene.
   std::unique_ptr<CacheWriting> writing;  ///< Null unless this was a miss, and slow.
-  std::string animation;  ///< From `load_still`: what each frame adds, for `load_frame`. Not text; empty if nothing.
 };
 
 /// Maps the scene from the cache if nothing that it depends on has changed. Otherwise imports, selects, refines and

@@ -29,7 +29,6 @@ class RenderSession {
   /// None if --skip-existing finds the frame's pictures. Its `load_seconds` count from `started`.
   std::optional<RenderJob> load(std::optional<double> frame, double started);
 
-  const Shot& shot() const { return shot_; }
   const ViewTransform& view() const { return view_; }
   Denoiser* denoiser() const { return denoiser_.get(); }  ///< Null unless pictures are denoised.
 

@@ -7,7 +7,7 @@
 #include "load/cache_slot.h"
 #include "load/identity.h"
 #include "load/shared_scene.h"
-#include "motu/shot.h"
+#include "load/still_scene.h"
 #include "scene/scene_data.h"
 
 namespace motu {
@@ -30,14 +30,15 @@ class Loading {
     if (options.progress) ticker_ = std::jthread([this](const std::stop_token& stop) { tick(stop); });
   }
 
-  LoadedScene run() {
+  StillScene run() {
     const std::shared_ptr<void> cores = options_.sharer ? options_.sharer->borrow_cores() : nullptr;
     SceneReader reader(source_, options_);
     std::optional<PackedWorld> cached = slot_ ? slot_->open(reader) : std::nullopt;
     if (!cached) return build(reader);
-    LoadedScene loaded{.settings = reader.settings(cached->record),
+    StillScene loaded{{.settings = reader.settings(cached->record),
                        .findings = reader.findings(cached->record.findings),
-                       .cache = CacheUse::hit};
+                       .cache = CacheUse::hit},
+                      std::move(cached->record.animation)};
     if (is_accepted(loaded)) loaded.scene = std::move(cached->scene);
     add_identity(reader, cached->record, loaded);
     if (options_.sharer && loaded.scene) {
@@ -59,8 +60,8 @@ class Loading {
     require_unchanged(recorder_.files());
     if (loaded.cache != CacheUse::hit) require_unchanged(world.inputs);
   }
-  bool is_accepted(const LoadedScene& loaded) const {
-    return !options_.accept || options_.accept(loaded.settings, loaded.findings);
+  bool is_accepted(const StillScene& loaded) const {
+    return loaded.animation || !options_.accept || options_.accept(loaded.settings, loaded.findings);
   }
 
   WorldRecord read_selected(SceneReader& reader, std::optional<Sinks>& sinks) {
@@ -76,7 +77,7 @@ class Loading {
     return world;
   }
 
-  LoadedScene build(SceneReader& reader) {
+  StillScene build(SceneReader& reader) {
     const bool has_early_settings =
         source_.kind() == SceneSource::Kind::pbrt || source_.kind() == SceneSource::Kind::moana;
     if (options_.check && has_early_settings) options_.check(reader.settings({}));
@@ -88,9 +89,10 @@ class Loading {
     stage_ = Stage::building;
     refiner.finish();
 
-    LoadedScene loaded{.settings = reader.settings(world),
+    StillScene loaded{{.settings = reader.settings(world),
                        .findings = reader.findings(findings.entries()),
-                       .cache = slot_ ? CacheUse::miss : CacheUse::off};
+                       .cache = slot_ ? CacheUse::miss : CacheUse::off},
+                      world.animation};
     if (!is_accepted(loaded)) return loaded;
     loaded.scene = builder.finish();
     loaded.findings = reader.findings(findings.entries());
@@ -134,8 +136,8 @@ class Loading {
 
 const char* name_of(CacheUse use) { return use == CacheUse::off ? "off" : use == CacheUse::miss ? "miss" : "hit"; }
 
-LoadedScene load_still(const SceneSource& source, const LoadOptions& options) {
-  LoadedScene loaded = Loading(source, options).run();
+StillScene load_still(const SceneSource& source, const LoadOptions& options) {
+  StillScene loaded = Loading(source, options).run();
   if (!loaded.scene) return loaded;
   // Not in the packed scene, so that a changed camera keeps the cache.
   const auto data = std::make_shared<SceneData>(loaded.scene->data());

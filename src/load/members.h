@@ -3,6 +3,7 @@
 #include "load/archive.h"
 #include "motu/import.h"
 #include "motu/load.h"
+#include "usd/shot/animation.h"
 
 namespace motu {
 
@@ -88,6 +89,31 @@ auto members_of(Is<RefinerOptions> auto& options) {
 auto members_of(Is<Selection> auto& selection) {
   auto& [only, exclude] = selection;
   return std::tie(only, exclude);
+}
+
+auto members_of(Is<UsdAnimation::Points> auto& points) {
+  auto& [prototypes, changing, choices] = points;
+  return std::tie(prototypes, changing, choices);
+}
+
+auto members_of(Is<UsdAnimation::Mover> auto& mover) {
+  auto& [path, role, parts, points] = mover;
+  return std::tie(path, role, parts, points);
+}
+
+auto members_of(Is<UsdAnimation::Origin> auto& origin) {
+  auto& [scope, user, prototype, is_inside] = origin;
+  return std::tie(scope, user, prototype, is_inside);
+}
+
+auto members_of(Is<UsdAnimation::Scope> auto& scope) {
+  auto& [origin, movers] = scope;
+  return std::tie(origin, movers);
+}
+
+auto members_of(Is<UsdAnimation> auto& animation) {
+  auto& [scopes, materials, mask, level, changes_settings, adds_default_lights] = animation;
+  return std::tie(scopes, materials, mask, level, changes_settings, adds_default_lights);
 }
 
 }  // namespace motu

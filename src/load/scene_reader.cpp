@@ -39,6 +39,7 @@ WorldRecord SceneReader::read_world(SceneSink& sink, Diagnostics& diagnostics, I
       UsdImport imported = import_usd(source_.file(), sink, diagnostics, log, usd_options(options_));
       world.settings = std::move(imported.settings);
       world.folder.clear();  // USD's paths are absolute, so none is ever respelled.
+      if (imported.animation) world.animation = *imported.animation;
       world.unwatched = std::move(imported.unwatched);
       break;
     }

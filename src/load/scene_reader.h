@@ -16,11 +16,12 @@ struct WorldRecord {
   std::uint64_t first_line = 0;  ///< Of the world in `file`.
   SceneSettings settings;        ///< All of the demo's or a stage's; of an island's, only the world's `inputs`.
   std::string unwatched;         ///< If not empty, why it must not be cached.
+  std::optional<UsdAnimation> animation;
 };
 
 auto members_of(Is<WorldRecord> auto& world) {
-  auto& [file, folder, inputs, findings, pbrt, bearing, first_line, settings, unwatched] = world;
-  return std::tie(file, folder, inputs, findings, pbrt, bearing, first_line, settings);
+  auto& [file, folder, inputs, findings, pbrt, bearing, first_line, settings, unwatched, animation] = world;
+  return std::tie(file, folder, inputs, findings, pbrt, bearing, first_line, settings, animation);
 }
 
 class SceneReader {

@@ -7,6 +7,7 @@
 
 namespace motu {
 
+/// Those of the still import.
 UsdOptions usd_options(const LoadOptions& options);
 
 /// What bears on a stage's packed scene besides its files and the options: the USD module's build id, and how asset

@@ -29,4 +29,17 @@ void for_each_operand(AnyTexture& texture, const Use& use) {
   std::visit(of_kind, texture);
 }
 
+/// Equal textures have the same, and few others do.
+inline std::size_t hash_of_texture(const Texture& texture) {
+  std::size_t hash = texture.index();
+  const auto mix = [&](const auto& part) { hash = 1'000'003 * hash + std::hash<std::decay_t<decltype(part)>>()(part); };
+  if (const auto* image = std::get_if<ImageTexture>(&texture)) {
+    mix(image->source);
+    mix(image->image);
+  }
+  if (const auto* ptex = std::get_if<PtexTexture>(&texture)) mix(std::filesystem::hash_value(ptex->file));
+  for_each_operand(texture, mix);
+  return hash;
+}
+
 }  // namespace motu

@@ -80,6 +80,7 @@ StageLights::~StageLights() = default;
 
 bool StageLights::is_light(const UsdPrim& prim) { return prim.HasAPI<UsdLuxLightAPI>(); }
 
+bool StageLights::has_lights() const { return state_->has_lights; }
 bool StageLights::has_links() const { return !state_->links.empty(); }
 LightChannels StageLights::lit_by(const SdfPath& path) const { return state_->links.lit_by(path); }
 bool StageLights::links_differ_below(const SdfPath& path) const { return state_->links.differ_below(path); }

@@ -21,6 +21,7 @@ class StageLights {
   /// Whether the prim has LightAPI. If it is a gprim too it goes to `make_emit`, and otherwise to `add`.
   static bool is_light(const UsdPrim& prim);
 
+  bool has_lights() const;
   /// Without links, every prim has the default channels.
   bool has_links() const;
   /// For `Appearance::lit_by` or `InstanceControls::lit_by`. The path may be that of an instance proxy.

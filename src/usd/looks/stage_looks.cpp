@@ -14,16 +14,6 @@
 namespace motu::usd {
 namespace {
 
-/// Equal textures have the same, and few others do.
-std::size_t hash_of_texture(const Texture& texture) {
-  std::size_t hash = texture.index();
-  if (const auto* image = std::get_if<ImageTexture>(&texture))
-    hash = TfHash::Combine(image->source.get(), image->image.get());
-  if (const auto* ptex = std::get_if<PtexTexture>(&texture)) hash = std::filesystem::hash_value(ptex->file);
-  for_each_operand(texture, [&](TextureId id) { hash = TfHash::Combine(hash, static_cast<int>(id)); });
-  return hash;
-}
-
 /// One shape's primvars, each looked up once.
 class ShapePrimvars {
  public:

@@ -18,4 +18,9 @@ void follow_arcs(const Shutter& shutter, std::size_t least, const std::function<
 /// Whether all can be inverted, and all or none mirror.
 bool can_blend(std::span<const Transform> keys);
 
+/// Whether it stands at a scale of zero, which is a common way to hide something.
+inline bool is_collapsed(std::span<const Transform> keys) {
+  return keys.size() == 1 && keys[0].linear == Matrix3<double>{} * 0.;
+}
+
 }  // namespace motu::usd

@@ -7,6 +7,7 @@
 
 #include "usd/geometry/values_of.h"
 #include "usd/lights/stage_lights.h"
+#include "usd/shot/changes.h"
 #include "usd/stage/skinning.h"
 
 namespace motu::usd {
@@ -198,6 +199,7 @@ Gprim::Gprim(const UsdPrim& prim, PrimKind kind, const Inherited& outer, const S
   path = prim.GetPath().GetAsString();
   keys = inherited.placing.keys(view.moment, prim);
   is_light = StageLights::is_light(prim);
+  changes = view.is_timeless && shape_changes(authored, inherited);
   materials.push_back(inherited.bindings.material_of(prim.GetPath(), findings));
   try {
     GprimReader(*this, view).read(kind);

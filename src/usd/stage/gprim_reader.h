@@ -19,6 +19,7 @@ struct Gprim {
   UsdTimeCode time;                                                              ///< When to read its primvars.
   std::vector<UsdShadeMaterial> materials;  ///< Its own, and then each subset's. They may be invalid.
   bool double_sided = false, is_light = false;
+  bool changes = false;  ///< `shape_changes`, in a timeless view.
   Diagnostics findings;
 
   std::size_t points() const;

@@ -43,6 +43,10 @@ class Group {
     count(moving.size());
   }
 
+  // Only in a still import.
+  std::uint32_t scope = 0;  ///< Where `Movers` lists what it keeps out of this object.
+  bool varies = false;      ///< There is some such thing.
+
  private:
   std::string name_;
   std::optional<ObjectId> id_;

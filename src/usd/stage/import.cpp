@@ -6,6 +6,8 @@
 #include <mutex>
 
 #include "usd/camera/render_setup.h"
+#include "usd/shot/frame_walk.h"
+#include "usd/shot/movers.h"
 #include "usd/stage/open_stage.h"
 #include "usd/stage/walk.h"
 
@@ -37,29 +39,53 @@ class InputList final : public InputLog {
   std::set<std::filesystem::path> paths_;
 };
 
+UsdStagePopulationMask mask_of(const UsdAnimation* animation) {
+  if (!animation) return UsdStagePopulationMask::All();
+  return UsdStagePopulationMask(SdfPathVector(animation->mask.begin(), animation->mask.end()));
+}
+
 UsdImport read_stage(const std::filesystem::path& file, SceneSink& sink, Diagnostics& diagnostics, InputLog& log,
                      const UsdOptions& options) {
-  OpenStage open(file, diagnostics, log);
+  const UsdAnimation* animation = options.only_animation;
+  OpenStage open(file, diagnostics, log, mask_of(animation));
   const UsdStageRefPtr& stage = open.stage();
   const ArResolverContextBinder binder(stage->GetPathResolverContext());
-  const double frame = default_frame(*stage);
+  const double frame = options.frame && !options.only_still ? *options.frame : default_frame(*stage);
   const RenderSetup setup(stage, frame, diagnostics);
   const RenderSetup::Shutter shutter = setup.whole_shutter();
   StageView view{{frame, {shutter.open, shutter.close}, stage->GetTimeCodesPerSecond()},
                  setup.included_purposes(),
-                 setup.material_binding_purposes()};
+                 setup.material_binding_purposes(),
+                 options.only_still};
   view.binding_purposes.emplace_back();  // UsdShade always falls back on a binding for all purposes.
 
   const auto keys_of = [&](const UsdPrim& camera) { return Placing::of(camera).keys(view.moment, camera); };
-  UsdImport imported{setup.scene_settings(shutter, keys_of, diagnostics)};
+  UsdImport imported;
+  if (!animation || animation->changes_settings)
+    imported.settings = setup.scene_settings(shutter, keys_of, diagnostics);
+  imported.settings.render.frame_number = frame;
+  for (Product& product : imported.settings.products) product.render.frame_number = frame;
   if (options.check) options.check(imported.settings);
 
   StageLooks looks(sink, diagnostics, log, frame);
   StageLights lights(stage, frame, sink, diagnostics, log);
   PathPatterns patterns(options.selection, options.patterns);
-  const auto level = [&] { return options.level ? *options.level : choose_level(*stage, view, diagnostics); };
-  const bool emits = walk_stage(*stage, {view, sink, diagnostics, looks, lights, patterns, level});
-  if (!emits) lights.add_default_lights(imported.settings.render.camera.world_from_camera);
+  std::optional<int> level = animation ? animation->level : options.level;
+  const auto choose = [&] { return level ? *level : level.emplace(choose_level(*stage, view, diagnostics)); };
+  std::optional<Movers> movers;
+  if (options.only_still) movers.emplace(*stage, sink, looks, log);
+  const Walk walk{view, sink, diagnostics, looks, lights, patterns, choose, movers ? &*movers : nullptr};
+  const bool emits = animation ? walk_frame(*stage, *animation, walk) : walk_stage(*stage, walk);
+  const bool is_dark = !emits && (animation ? animation->adds_default_lights : !lights.has_lights());
+  // They shine from the camera.
+  const bool frames_light_it = movers && movers->survey_rig();
+  if (is_dark && !frames_light_it) lights.add_default_lights(imported.settings.render.camera.world_from_camera);
+  if (animation) imported.changed_materials = materials_at(*stage, *animation, frame, sink, diagnostics, log);
+  if (const std::shared_ptr<UsdAnimation> left = movers ? movers->finish() : nullptr) {
+    left->level = level;
+    left->adds_default_lights = is_dark && frames_light_it;
+    imported.animation = left;
+  }
   patterns.report_unmatched(diagnostics);
   imported.unwatched = open.settle();
   return imported;

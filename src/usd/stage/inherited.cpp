@@ -1,9 +1,12 @@
 #include "usd/stage/inherited.h"
 
+#include <pxr/usd/usdGeom/primvar.h>
 #include <pxr/usd/usdGeom/tokens.h>
 #include <pxr/usd/usdSkel/bindingAPI.h>
 #include <pxr/usd/usdSkel/root.h>
 #include <pxr/usd/usdSkel/tokens.h>
+
+#include "usd/shot/samples.h"
 
 namespace motu::usd {
 
@@ -36,11 +39,21 @@ Primvar InheritedPrimvars::find(const TfToken& name) const {
 
 Inherited::Inherited() : purpose(UsdGeomTokens->default_) {}
 
+void Inherited::start_object() {
+  placing = Placing();
+  is_visible = true;
+  blinks = primvars_change = false;
+}
+
 Inherited Inherited::then_gprim(const Authored& child, const StageView& view) const {
   const auto& tokens = *UsdGeomTokens;
   Inherited own = *this;
   if (child.has(tokens.xformOpOrder)) own.placing = placing.then(child.prim());
-  own.is_visible &= child.value(tokens.visibility, view.moment.frame) != tokens.invisible;
+  if (view.is_timeless && child.has(tokens.visibility) && ever_changes(child.prim().GetAttribute(tokens.visibility))) {
+    own.blinks = true;
+  } else {
+    own.is_visible &= child.value(tokens.visibility, view.moment.frame) != tokens.invisible;
+  }
   if (child.has(tokens.purpose) && child.prim().GetAttribute(tokens.purpose).HasAuthoredValue())
     own.purpose = child.value(tokens.purpose, view.moment.frame).GetWithDefault<TfToken>(purpose);
   own.bindings = bindings.then(child, view.binding_purposes);
@@ -49,8 +62,6 @@ Inherited Inherited::then_gprim(const Authored& child, const StageView& view) co
 
 Inherited Inherited::then(const Authored& child, const StageView& view) const {
   Inherited own = then_gprim(child, view);
-  if (!own.is_visible) return own;
-
   InheritedPrimvars::Entries entries;
   for (const std::string_view name : child.primvar_names()) {
     const Primvar primvar = child.primvar(name, view.moment.frame);
@@ -59,6 +70,13 @@ Inherited Inherited::then(const Authored& child, const StageView& view) const {
                            primvar.interpolation == Interpolation::constant ? primvar : Primvar());
   }
   own.primvars = primvars.then(std::move(entries));
+  const auto is_changing_constant = [&](const TfToken& name) {
+    if (!name.GetString().starts_with(Authored::primvar_prefix)) return false;
+    const UsdGeomPrimvar primvar(child.prim().GetAttribute(name));
+    return primvar && primvar.GetInterpolation() == UsdGeomTokens->constant &&
+           (ever_changes(primvar.GetAttr()) || ever_changes(primvar.GetIndicesAttr()));
+  };
+  own.primvars_change |= view.is_timeless && std::ranges::any_of(child.names(), is_changing_constant);
 
   if (const UsdSkelRoot root{child.prim()}) {
     const auto cache = std::make_shared<UsdSkelCache>();

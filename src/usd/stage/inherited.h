@@ -15,6 +15,8 @@ struct StageView {
   Moment moment;
   TfTokenVector purposes;          ///< Of the prims that are drawn.
   TfTokenVector binding_purposes;  ///< In order of preference.
+  /// For a still import: what is visible at some times only counts as visible, and is marked as `Inherited::blinks`.
+  bool is_timeless = false;
 
   bool draws(const TfToken& purpose) const { return std::ranges::find(purposes, purpose) != purposes.end(); }
 };
@@ -53,9 +55,14 @@ struct Inherited {
   /// That of a gprim, which reads its own primvars only when they are asked for.
   Inherited then_gprim(const Authored& child, const StageView& view) const;
   Inherited then(const Authored& child, const StageView& view) const;
+  /// Makes it what the contents of a new object inherit.
+  void start_object();
+  /// Whether frames must place and show the prim, in a timeless view.
+  bool moves() const { return placing.varies() || blinks; }
 
   Placing placing;
   bool is_visible = true;
+  bool blinks = false, primvars_change = false;  ///< Set only in a timeless view.
   TfToken purpose;
   Bindings bindings;
   InheritedPrimvars primvars;

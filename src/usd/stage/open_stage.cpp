@@ -26,7 +26,7 @@ fs::path beside(const SdfLayerHandle& anchor, const std::string& asset) {
 
 }  // namespace
 
-OpenStage::OpenStage(const fs::path& file, Diagnostics& diagnostics, InputLog& log)
+OpenStage::OpenStage(const fs::path& file, Diagnostics& diagnostics, InputLog& log, const UsdStagePopulationMask& mask)
     : file_(fs::absolute(file).lexically_normal()), diagnostics_(diagnostics), log_(log) {
   log.will_use(file_, InputLog::Use::contents);
   watched_.insert(file_);
@@ -38,7 +38,7 @@ OpenStage::OpenStage(const fs::path& file, Diagnostics& diagnostics, InputLog& l
     stage_.Reset();
     messages_.take();
     clock_gettime(CLOCK_REALTIME_COARSE, &opened_);  // The clock of files' times.
-    stage_ = UsdStage::Open(file_, UsdStage::LoadAll);
+    stage_ = UsdStage::OpenMasked(file_, mask, UsdStage::LoadAll);
     if (!stage_) {
       std::vector<std::string> reasons;
       for (const Diagnostics said = messages_.take(); const Diagnostics::Entry& entry : said.entries())

@@ -14,7 +14,8 @@ class OpenStage {
  public:
   /// Reports what could not be composed, and tells `log` of every layer that is used or missing. Throws `Error` if the
   /// root layer cannot be read. The references must outlive it.
-  OpenStage(const std::filesystem::path& file, Diagnostics& diagnostics, InputLog& log);
+  OpenStage(const std::filesystem::path& file, Diagnostics& diagnostics, InputLog& log,
+            const UsdStagePopulationMask& mask = UsdStagePopulationMask::All());
 
   const UsdStageRefPtr& stage() const { return stage_; }
 

@@ -8,27 +8,25 @@
 namespace motu::usd {
 
 PointInstancer::PointInstancer(const Authored& instancer, const Inherited& inherited, const Walk& walk,
-                               const Show& show)
-    : instancer_(instancer), inherited_(inherited), walk_(walk) {
-  const auto& tokens = *UsdGeomTokens;
-  const double frame = walk.view.moment.frame;
-  const UsdGeomPointInstancer schema(instancer.prim());
+                               const Show& show, const InstancerChanges* changes)
+    : instancer_(instancer),
+      inherited_(inherited),
+      walk_(walk),
+      points_(instancer, changes ? Moment{walk.view.moment.frame} : walk.view.moment, walk.diagnostics),
+      choices_(points_.choices),
+      mask_(points_.mask) {
   SdfPathVector prototypes;
-  schema.GetPrototypesRel().GetForwardedTargets(&prototypes);
-  choices_ = instancer.get<VtIntArray>(tokens.protoIndices, frame);
+  UsdGeomPointInstancer(instancer.prim()).GetPrototypesRel().GetForwardedTargets(&prototypes);
   check_indices(choices_, "protoIndices", prototypes.size(), "prototypes");
-  arrays_ = {.positions = instancer.get<VtVec3fArray>(tokens.positions, frame),
-             .scales = instancer.get<VtVec3fArray>(tokens.scales, frame),
-             .orientations = instancer.get<VtQuatfArray>(tokens.orientationsf, frame)};
-  if (arrays_.orientations.empty()) arrays_.half_orientations = instancer.get<VtQuathArray>(tokens.orientations, frame);
-  if (arrays_.positions.empty() && size() > 0)
-    throw BadArrays("there are no positions; expected {}, one for each of \"protoIndices\"", size());
-  arrays_.check(size());
-  mask_ = schema.ComputeMaskAtTime(frame);
-  if (!mask_.empty() && mask_.size() != size())
-    throw BadArrays("there are {} ids; expected {}, one for each instance", mask_.size(), size());
+  if (changes && !changes->points) mask_.clear();
+  if (changes && changes->points) {
+    if (!changes->points->empty() && changes->points->back() >= size())
+      throw BadArrays("an array is longer than \"protoIndices\"; expected {} entries", size());
+    for (const std::uint32_t point : *changes->points)
+      if (!mask_.empty()) mask_[point] = true;
+  }
 
-  std::vector<bool> is_used(prototypes.size());
+  std::vector<bool> is_used(prototypes.size(), changes && changes->choices);
   for (std::size_t i = 0; i < size(); ++i)
     if (mask_.empty() || mask_[i]) is_used[choices_.AsConst()[i]] = true;
   shown_.resize(prototypes.size());
@@ -40,7 +38,9 @@ PointInstancer::PointInstancer(const Authored& instancer, const Inherited& inher
           Finding::damaged_file, location_of(instancer.prim()),
           fmt::format("the prototype {} does not exist; expected a prim", prototypes[i].GetAsString()));
     } else if (prim.IsActive()) {
-      shown_[i] = show(prim, inherited_by(prim));
+      const Inherited outer = inherited_by(prim);
+      inherits_change_ |= outer.primvars_change;
+      shown_[i] = show(prim, outer);
       if (shown_[i].object) part_by_primvars(i, prim, show);
     }
   }
@@ -48,23 +48,25 @@ PointInstancer::PointInstancer(const Authored& instancer, const Inherited& inher
 
 /// As in Hydra: its bindings are its own ancestors', its primvars are theirs or else the instancer's, and the prims
 /// between have no say in where or whether it is seen.
-Inherited PointInstancer::inherited_by(const UsdPrim& prototype) const {
-  const SdfPath &path = prototype.GetPath(), &own_path = instancer_.prim().GetPath();
+Inherited inherited_by_prototype(const UsdPrim& instancer, const Inherited& own, const UsdPrim& prototype,
+                                 const Walk& walk) {
+  const SdfPath &path = prototype.GetPath(), &own_path = instancer.GetPath();
   const SdfPath common = path.GetCommonPrefix(own_path);
   std::vector<UsdPrim> between;
   for (UsdPrim prim = prototype.GetParent(); prim && !common.HasPrefix(prim.GetPath()); prim = prim.GetParent())
     between.insert(between.begin(), prim);
 
-  Inherited inherited = inherited_;
+  Inherited inherited = own;
   inherited.bindings = inherited.bindings.above(path);
   for (const UsdPrim& prim : between) {
-    inherited = inherited.then(Authored(prim), walk_.view);
+    inherited = inherited.then(Authored(prim), walk.view);
     inherited.is_visible = true;
-    inherited.purpose = inherited_.purpose;
+    inherited.purpose = own.purpose;
   }
   inherited.placing = Placing();
-  if (common != own_path && walk_.lights.has_links() && !inherited.lit_by)
-    inherited.lit_by = walk_.lights.lit_by(own_path);
+  inherited.blinks = false;
+  if (common != own_path && walk.lights.has_links() && !inherited.lit_by)
+    inherited.lit_by = walk.lights.lit_by(own_path);
   return inherited;
 }
 
@@ -95,6 +97,7 @@ void PointInstancer::part_by_primvars(std::size_t prototype, const UsdPrim& prim
   }
 
   const std::size_t first = shown_.size();
+  has_copies_ = true;
   const Inherited outer = inherited_by(prim);
   for (const std::uint32_t example : palette.examples) {
     InheritedPrimvars::Entries entries;
@@ -109,17 +112,26 @@ void PointInstancer::part_by_primvars(std::size_t prototype, const UsdPrim& prim
     choices_[instances[i]] = static_cast<int>(first + palette.group_of[i]);
 }
 
+std::vector<int> PointInstancer::choices_among_copies(const PointChoice& instances) const {
+  if (!has_copies_) return {};
+  if (!instances) return {choices_.cbegin(), choices_.cend()};
+  std::vector<int> choices(instances->size());
+  std::ranges::transform(*instances, choices.begin(), [&](std::uint32_t instance) { return choices_[instance]; });
+  return choices;
+}
+
+void PointInstancer::hide(std::span<const std::uint32_t> instances) {
+  if (!instances.empty()) mask_.resize(size(), true);
+  for (const std::uint32_t instance : instances) mask_[instance] = false;
+}
+
 void PointInstancer::add_to(Group& parent, const Transform& parent_from_instancer) const {
-  const bool is_in_place = parent_from_instancer == Transform();
+  const auto outer = parent_from_instancer == Transform() ? std::nullopt : std::optional(parent_from_instancer);
+  std::vector<Transform> keys;
   for (std::size_t i = 0; i < size(); ++i) {
     const Shown* shown = shown_by(i);
-    if (!shown) continue;
-    // A scale of zero is a common way to hide an instance.
-    if (!arrays_.scales.empty() && arrays_.scales[i] == GfVec3f(0)) continue;
-    Transform transform = arrays_.at(i);
-    if (shown->parent_from_object) transform = transform * *shown->parent_from_object;
-    walk_.sink.add_instance(parent.open(walk_.sink), shown->object->id(),
-                            is_in_place ? transform : parent_from_instancer * transform);
+    if (!shown || shown->object->empty() || !points_.place(i, outer, shown->parent_from_object, keys)) continue;
+    walk_.sink.add_instance(parent.open(walk_.sink), shown->object->id(), keys);
     parent.count(1);
   }
 }

@@ -29,14 +29,14 @@ const Group& Prototypes::object_of(const SdfPath& source_path, const SdfPath& pl
   if (const auto known = source.objects.find(key); known != source.objects.end()) return known->second;
 
   Inherited inside = inherited;
-  inside.placing = Placing();
+  inside.start_object();
   inside.primvars = inherited.primvars.watched(source.primvars_read);
   Group group(place.GetAsString());
   source.is_open = true;
   fill(inside, group);
   source.is_open = false;
   group.close(walk_.sink);
-  if (group.empty() && !walk_.patterns.selects() && walk_.view.draws(inherited.purpose)) {
+  if (group.empty() && !group.varies && !walk_.patterns.selects() && walk_.view.draws(inherited.purpose)) {
     walk_.diagnostics.report(Finding::note, {place.GetAsString()},
                              fmt::format("the prototype {} has nothing to draw", place.GetName()));
   }

@@ -3,12 +3,27 @@
 #include <pxr/usd/sdf/types.h>
 #include <pxr/usd/usdGeom/tokens.h>
 
+#include "motu/scene_filter.h"
 #include "usd/lights/ray_visibility.h"
+#include "usd/shot/arcs.h"
+#include "usd/shot/movers.h"
 
 namespace motu::usd {
 namespace {
 
 constexpr std::size_t gprims_in_batch = 64, batches_ahead = 16, points_in_batch = 1 << 18;
+
+/// Passes on no shape or instance.
+class ShapeDrain final : public SceneFilter {
+ public:
+  using SceneFilter::SceneFilter;
+
+  void add_mesh(ObjectId, const Mesh&, const Transform&, const Appearance&) override {}
+  void add_curves(ObjectId, const Curves&, const Transform&, const Appearance&) override {}
+  void add_sphere(ObjectId, double, const Transform&, const Appearance&) override {}
+  void add_disk(ObjectId, double, const Transform&, const Appearance&) override {}
+  void add_instance(ObjectId, ObjectId, TransformKeys, const InstanceControls&) override {}
+};
 
 void add_data(const Gprim& gprim, Wardrobe& wardrobe, const Destination& to) {
   std::visit(
@@ -134,23 +149,48 @@ void ShapeQueue::add_oldest_batch() {
   batches_.pop_front();
 }
 
-void ShapeQueue::add(const Job& job, Gprim& gprim) {
-  Diagnostics& diagnostics = walk_.diagnostics;
-  if (job.verdict.is_chosen) {
-    for (const auto& [kind, message, where, count] : gprim.findings.entries())
-      diagnostics.report(kind, where, message, count);
-  }
-  if (gprim.data.index() == 0) return;
+double ShapeQueue::refined_size(Gprim& gprim) {
   auto size = static_cast<double>(gprim.points());
   if (auto* mesh = std::get_if<MeshData>(&gprim.data); mesh && mesh->scheme != UsdGeomTokens->none) {
     if (!level_) level_ = walk_.level();
     mesh->level = *level_;
     size = std::ldexp(size, 2 * *level_);
   }
+  return size;
+}
+
+/// It is dressed all the same, into no object. That shows which inherited primvars tell its prototype's copies apart,
+/// and gives the still scene its textures and materials, which then serve every frame.
+void ShapeQueue::leave_to_frames(const Job& job, Gprim& gprim) {
+  walk_.movers->read_anew(job.prim, Movers::Role::shape, *job.parent);
+  for (const TfToken& name : {TfToken("displayColor"), TfToken("displayOpacity")})
+    gprim.inherited.primvars.find(name);  // It may have no faces yet.
+  refined_size(gprim);
+  ShapeDrain nowhere(walk_.sink);
+  Diagnostics for_the_frames;
+  const Destination to{nowhere, for_the_frames, ObjectId::world, {}, gprim.path, gprim.double_sided};
+  PrimWardrobe wardrobe(*this, gprim, job.verdict, to);
+  try {
+    add_data(gprim, wardrobe, to);
+  } catch (const BadArrays&) {
+    return;  // Each frame in which they are bad says so.
+  }
+}
+
+void ShapeQueue::add(const Job& job, Gprim& gprim) {
+  if (walk_.movers && walk_.movers->is_read_anew(gprim)) return leave_to_frames(job, gprim);
+  Diagnostics& diagnostics = walk_.diagnostics;
+  if (job.verdict.is_chosen) {
+    for (const auto& [kind, message, where, count] : gprim.findings.entries())
+      diagnostics.report(kind, where, message, count);
+  }
+  const bool is_rigid = walk_.movers && gprim.inherited.moves();
+  if (gprim.data.index() == 0 || (!is_rigid && is_collapsed(gprim.keys))) return;
+  const double size = refined_size(gprim);
 
   const std::size_t known_findings = diagnostics.entries().size();
   try {
-    job.parent->place(walk_.sink, gprim.path, gprim.keys, [&](Group& group, const Transform& transform) {
+    const auto fill = [&](Group& group, const Transform& transform) {
       const Destination to{walk_.sink, diagnostics, group.open(walk_.sink), transform, gprim.path, gprim.double_sided};
       PrimWardrobe wardrobe(*this, gprim, job.verdict, to);
       try {
@@ -159,7 +199,15 @@ void ShapeQueue::add(const Job& job, Gprim& gprim) {
         if (job.verdict.is_chosen) diagnostics.report(Finding::damaged_file, {gprim.path}, error.what());
       }
       if (wardrobe.was_worn()) group.count(size);
-    });
+    };
+    if (is_rigid) {
+      Group object(gprim.path);
+      fill(object, {});
+      object.close(walk_.sink);
+      walk_.movers->place(job.prim, gprim.inherited, object, *job.parent);
+    } else {
+      job.parent->place(walk_.sink, gprim.path, gprim.keys, fill);
+    }
   } catch (const Error& error) {
     throw Error(Location{gprim.path}, "{}", error.what());
   }

@@ -41,6 +41,9 @@ class ShapeQueue {
   void start_batch();
   void add_oldest_batch();
   void add(const Job& job, Gprim& gprim);
+  /// Sets a mesh's level, and returns about how many points the gprim will have.
+  double refined_size(Gprim& gprim);
+  void leave_to_frames(const Job& job, Gprim& gprim);
 
   const Walk& walk_;
   std::optional<int> level_;
