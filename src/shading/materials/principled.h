@@ -152,9 +152,13 @@ class PrincipledBsdf {
   /// Light crosses a solid's surface twice.
   static MOTU_FN Color per_crossing(const Color& color) { return {sqrt(color.x), sqrt(color.y), sqrt(color.z)}; }
 
-  /// A plain coat counts as smooth here.
+  /// As if it were smooth. Not inlined, or it would change how the water's own Fresnel term is fused, and so rounded.
+  [[gnu::noinline]] static MOTU_FN Float plain_coat_albedo(Float cosine) {
+    return fresnel_dielectric(cosine, plain_coat_eta);
+  }
+
   static MOTU_FN Float clearcoat_albedo(const AlbedoTables& tables, const Inputs& in, Float cosine, Mask active) {
-    if (in.shader.plain_lobes) return in.scalar(slot::clearcoat) * fresnel_dielectric(cosine, plain_coat_eta);
+    if (in.shader.plain_lobes) return in.scalar(slot::clearcoat) * plain_coat_albedo(cosine);
     return in.scalar(slot::clearcoat) *
            interpolate(tables.clearcoat, {axis::of_cosine(cosine), in.scalar(slot::clearcoat_gloss)}, active);
   }
