@@ -31,7 +31,9 @@ def measure(options: Options, report: Report) -> None:
         for change, trials in json.loads(host("edit", stage)).items():
             delegate = [1e3 * trial["delegate"] for trial in trials]
             whole = median(1e3 * trial["whole"] for trial in trials)
-            rows.append({"change": change, "median_ms": median(delegate), "most_ms": max(delegate), "with_USD_ms": whole})
+            rows.append(
+                {"change": change, "median_ms": median(delegate), "most_ms": max(delegate), "with_USD_ms": whole}
+            )
             if change in QUICK_EDITS:
                 report.goals.append(Goal(f"hydra: {change}, median ms", median(delegate), 10, at_most=True))
         report.add_table("hydra_edits", f"In the delegate, among {INSTANCES:,} instances, while it renders", rows)
@@ -46,4 +48,6 @@ def measure(options: Options, report: Report) -> None:
         rows = [{"through": way, "seconds": min(times), "ratio": min(times) / own} for way, times in seconds.items()]
         report.add_table("hydra_rendering", f"The same stage at {WIDTH}x{HEIGHT} with {SAMPLES} samples", rows)
         for row in rows[1:]:
-            report.goals.append(Goal(f"hydra: {row['through']} time over motu render's", row["ratio"], 1.05, at_most=True))
+            report.goals.append(
+                Goal(f"hydra: {row['through']} time over motu render's", row["ratio"], 1.05, at_most=True)
+            )

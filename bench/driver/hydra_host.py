@@ -22,7 +22,9 @@ def add_mesh(stage: Any, path: str, grid: Any, color: tuple[float, float, float]
     mesh.CreateSubdivisionSchemeAttr("none")
     mesh.CreatePointsAttr(Vt.Vec3fArray.FromNumpy(grid.reshape(-1, 3)))
     mesh.CreateFaceVertexCountsAttr([4] * len(first))
-    mesh.CreateFaceVertexIndicesAttr(np.stack([first, first + columns, first + columns + 1, first + 1], 1).ravel().tolist())
+    mesh.CreateFaceVertexIndicesAttr(
+        np.stack([first, first + columns, first + columns + 1, first + 1], 1).ravel().tolist()
+    )
     material = UsdShade.Material.Define(stage, f"/Looks/{mesh.GetPrim().GetName()}")
     shader = UsdShade.Shader.Define(stage, material.GetPath().AppendChild("Surface"))
     shader.CreateIdAttr("UsdPreviewSurface")
@@ -49,7 +51,9 @@ def write(file: str, instances: int, width: int, height: int, samples: int) -> N
 
     line = np.linspace(-SIDE / 2, SIDE / 2, 300)
     add_mesh(stage, "/Ground", on_ground(*np.meshgrid(line, line)), (0.3, 0.25, 0.15))
-    add_mesh(stage, "/Tower", lathe(lambda h: 6 - 4 * h, -5, 30, 100), (0.7, 0.7, 0.7)).AddTranslateOp().Set((0, 0, 380))
+    add_mesh(stage, "/Tower", lathe(lambda h: 6 - 4 * h, -5, 30, 100), (0.7, 0.7, 0.7)).AddTranslateOp().Set(
+        (0, 0, 380)
+    )
     meadow = UsdGeom.PointInstancer.Define(stage, "/Meadow")
     meadow.AddTranslateOp().Set((0, 0, 0))
     UsdGeom.Xform.Define(stage, "/Meadow/Tree")
