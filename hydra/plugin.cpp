@@ -3,13 +3,9 @@
 #include <pxr/imaging/hd/rendererPluginRegistry.h>
 #include <pxr/imaging/hd/sceneIndexPlugin.h>
 #include <pxr/imaging/hd/sceneIndexPluginRegistry.h>
-#include <pxr/imaging/hdsi/extComputationPrimvarPruningSceneIndex.h>
-#include <pxr/imaging/hdsi/lightLinkingSceneIndex.h>
-#include <pxr/imaging/hdsi/nurbsApproximatingSceneIndex.h>
-#include <pxr/imaging/hdsi/tetMeshConversionSceneIndex.h>
-#include <pxr/imaging/hdsi/velocityMotionResolvingSceneIndex.h>
 
 #include "hydra/render_delegate.h"
+#include "hydra/scene_filters.h"
 
 PXR_NAMESPACE_OPEN_SCOPE
 
@@ -25,15 +21,9 @@ class HdMotuRendererPlugin final : public HdRendererPlugin {
 
 TF_REGISTRY_FUNCTION(TfType) { HdRendererPluginRegistry::Define<HdMotuRendererPlugin>(); }
 
-// Hydra's own filters turn skinning and velocities into samples of points, NURBS and tetrahedra into meshes and curves,
-// and link collections into categories.
 TF_REGISTRY_FUNCTION(HdSceneIndexPlugin) {
-  const auto append = [](const std::string&, HdSceneIndexBaseRefPtr scene, const HdContainerDataSourceHandle&) {
-    scene = HdSiExtComputationPrimvarPruningSceneIndex::New(scene);
-    scene = HdsiNurbsApproximatingSceneIndex::New(scene);
-    scene = HdsiTetMeshConversionSceneIndex::New(scene);
-    scene = HdsiVelocityMotionResolvingSceneIndex::New(scene);
-    return HdsiLightLinkingSceneIndex::New(scene, nullptr);
+  const auto append = [](const std::string&, const HdSceneIndexBaseRefPtr& scene, const HdContainerDataSourceHandle&) {
+    return motu::hydra::append_filters(scene);
   };
   HdSceneIndexPluginRegistry::GetInstance().RegisterSceneIndexForRenderer(
       "motu", append, nullptr, /*insertionPhase=*/1, HdSceneIndexPluginRegistry::InsertionOrderAtEnd);

@@ -29,7 +29,7 @@ class GprimProxy final : public HdRprim {
     _UpdateInstancer(delegate, dirty);
     HdInstancer::_SyncInstancerAndParents(delegate->GetRenderIndex(), GetInstancerId());
     journal_of(param).write(&Changes::gprims, GetId(), {delegate, *dirty, type_, GetPrimId()});
-    *dirty &= ~HdChangeTracker::AllSceneDirtyBits;
+    *dirty = HdChangeTracker::Clean;
   }
   void Finalize(HdRenderParam* param) override { journal_of(param).write(&Changes::gprims, GetId(), {}); }
 

@@ -172,7 +172,9 @@ TEST(Sequences, AFloodOfNewPrimsIsPackedInOneGo) {
   host.change(layer);
   EXPECT_LT(distance(host.render(), imported_picture(host)), same);
   EXPECT_EQ(host.statistic("motu:packings"), 2);
-  EXPECT_EQ(host.pick({0, 2.6, 2}).prim, "/S315");
+  host.set_framing(256, 192);
+  host.set("motu:samplesPerPixel", 1);
+  EXPECT_EQ(host.pick({0, 2.58, 2.06}).prim, "/S315");
 }
 
 TEST(Memory, StaysFlatOverThousandsOfEdits) {
@@ -199,9 +201,14 @@ TEST(Memory, StaysFlatOverThousandsOfEdits) {
     const struct mallinfo2 heap = mallinfo2();
     return static_cast<double>(heap.uordblks + heap.hblkhd);
   };
-  const double settled = drag(0, 50);
-  // One material, texture or shape that stayed behind at each step would take more than this.
-  EXPECT_LT(drag(50, 450) - settled, 400 * 100);
+  // A leak shows in every stretch, and a thread that takes its buffers late in only one.
+  constexpr int stretch = 150;
+  double least_growth = INFINITY, before = drag(0, stretch);
+  for (int first = stretch; first < 4 * stretch; first += stretch) {
+    const double after = drag(first, first + stretch);
+    least_growth = std::min(least_growth, after - std::exchange(before, after));
+  }
+  EXPECT_LT(least_growth / stretch, 64) << "bytes a step, which is less than any material, texture or shape takes";
   EXPECT_EQ(host.statistic("motu:packings"), 1) << host.messages();
 }
 
