@@ -31,6 +31,7 @@ struct StageLights::State {
   }
 
   LightPrim describe(const UsdPrim& prim, const Transform& placement) {
+    has_lights = true;  // It may be in a payload that was loaded late.
     LightPrim light{.path = prim.GetPath().GetString(),
                     .type = prim.GetTypeName(),
                     .world_from_light = placement,

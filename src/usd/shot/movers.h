@@ -30,6 +30,7 @@ class Movers {
 
   /// Whether each frame must read it anew, for its own sake or its materials'.
   bool is_read_anew(const Gprim& gprim);
+  std::size_t varying_materials() const { return materials_.size(); }
   void read_anew(const UsdPrim& prim, Role role, Group& parent);
   /// Of a prim that shows `object`. Returns whether frames show its still part too, which the walk then must not.
   bool place(const UsdPrim& prim, const Inherited& own, const Group& object, Group& parent);

@@ -57,7 +57,8 @@ UsdImport read_stage(const std::filesystem::path& file, SceneSink& sink, Diagnos
                  setup.included_purposes(),
                  setup.material_binding_purposes(),
                  options.only_still};
-  view.binding_purposes.emplace_back();  // UsdShade always falls back on a binding for all purposes.
+  // UsdShade always falls back on a binding for all purposes. One for previews is then still better than none.
+  view.binding_purposes.insert(view.binding_purposes.end(), {TfToken(), UsdShadeTokens->preview});
 
   const auto keys_of = [&](const UsdPrim& camera) { return Placing::of(camera).keys(view.moment, camera); };
   UsdImport imported;
@@ -71,10 +72,10 @@ UsdImport read_stage(const std::filesystem::path& file, SceneSink& sink, Diagnos
   StageLights lights(stage, frame, sink, diagnostics, log);
   PathPatterns patterns(options.selection, options.patterns);
   std::optional<int> level = animation ? animation->level : options.level;
-  const auto choose = [&] { return level ? *level : level.emplace(choose_level(*stage, view, diagnostics)); };
+  const auto choose = [&] { return level ? *level : level.emplace(choose_level(open, view, diagnostics)); };
   std::optional<Movers> movers;
   if (options.only_still) movers.emplace(*stage, sink, looks, log);
-  const Walk walk{view, sink, diagnostics, looks, lights, patterns, choose, movers ? &*movers : nullptr};
+  const Walk walk{open, view, sink, diagnostics, looks, lights, patterns, choose, movers ? &*movers : nullptr};
   const bool emits = animation ? walk_frame(*stage, *animation, walk) : walk_stage(*stage, walk);
   const bool is_dark = !emits && (animation ? animation->adds_default_lights : !lights.has_lights());
   // They shine from the camera.

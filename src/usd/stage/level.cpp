@@ -12,9 +12,9 @@ namespace {
 /// Counts each visible mesh once, however often it is shown, until no level can fit.
 class FaceCount {
  public:
-  explicit FaceCount(const StageView& view) : view_(view) {}
-
-  const FaceBudget& budget() const { return budget_; }
+  /// `open` is null for a stage that has all its payloads.
+  FaceCount(const OpenStage* open, const StageView& view, FaceBudget& budget)
+      : open_(open), view_(view), budget_(budget) {}
 
   void visit(const UsdPrim& prim, TfToken purpose) {
     const PrimKind kind = kinds_(prim);
@@ -36,6 +36,8 @@ class FaceCount {
         const UsdPrim prototype = prim.GetStage()->GetPrimAtPath(target);
         if (prototype && is_new(shared_path(prototype), purpose)) visit(prototype, purpose);
       }
+    } else if (open_ && open_->lacks_contents(prim)) {
+      if (is_new(open_->prototype_of(prim), purpose)) visit_apart(prim, purpose);
     } else if (!prim.IsInstance() || is_new(prim.GetPrototype().GetPath(), purpose)) {
       for (const UsdPrim& child : children_of(prim)) visit(child, purpose);
     }
@@ -44,18 +46,28 @@ class FaceCount {
  private:
   bool is_new(const SdfPath& prototype, const TfToken& purpose) { return seen_.emplace(prototype, purpose).second; }
 
+  /// On a stage of its own, since other threads are reading the walk's.
+  void visit_apart(const UsdPrim& instance, const TfToken& purpose) {
+    const SdfPath path = instance.GetPath();
+    const UsdStageRefPtr apart =
+        UsdStage::OpenMasked(open_->stage()->GetRootLayer(), UsdStagePopulationMask().Add(path));
+    FaceCount(nullptr, view_, budget_).visit(apart->GetPrimAtPath(path), purpose);
+  }
+
+  const OpenStage* open_;
   const StageView& view_;
+  FaceBudget& budget_;
   PrimKinds kinds_;
-  FaceBudget budget_;
   std::unordered_set<std::pair<SdfPath, TfToken>, TfHash> seen_;
 };
 
 }  // namespace
 
-int choose_level(const UsdStage& stage, const StageView& view, Diagnostics& diagnostics) {
-  FaceCount count(view);
-  for (const UsdPrim& prim : children_of(stage.GetPseudoRoot())) count.visit(prim, UsdGeomTokens->default_);
-  const int level = count.budget().level();
+int choose_level(const OpenStage& open, const StageView& view, Diagnostics& diagnostics) {
+  FaceBudget budget;
+  FaceCount count(&open, view, budget);
+  for (const UsdPrim& prim : children_of(open.stage()->GetPseudoRoot())) count.visit(prim, UsdGeomTokens->default_);
+  const int level = budget.level();
   const double millions = FaceBudget::max_faces / 1e6;
   diagnostics.report(
       Finding::note, {},

@@ -33,20 +33,38 @@ OpenStage::OpenStage(const fs::path& file, Diagnostics& diagnostics, InputLog& l
   if (std::error_code ignored; !fs::is_regular_file(file_, ignored))
     throw Error(Location{file}, "there is no such file; expected a USD layer");
 
+  const bool is_whole = mask == UsdStagePopulationMask::All();
   // Only composing shows which layers there are. One that was written meanwhile is read again, now that it is watched.
   do {
     stage_.Reset();
     messages_.take();
     clock_gettime(CLOCK_REALTIME_COARSE, &opened_);  // The clock of files' times.
-    stage_ = UsdStage::OpenMasked(file_, mask, UsdStage::LoadAll);
+    stage_ = UsdStage::OpenMasked(file_, mask, is_whole ? UsdStage::LoadNone : UsdStage::LoadAll);
     if (!stage_) {
       std::vector<std::string> reasons;
       for (const Diagnostics said = messages_.take(); const Diagnostics::Entry& entry : said.entries())
         reasons.push_back(entry.message);
       throw Error(Location{file}, "this is not a USD layer that can be read. {}", fmt::join(reasons, " "));
     }
+    if (is_whole) heavy_ = load_light_payloads(*stage_);
   } while (!watch_layers());
   report_composition();
+}
+
+SdfPath OpenStage::prototype_of(const UsdPrim& instance) const {
+  const auto heavy = heavy_.find(instance.GetPath());
+  return heavy == heavy_.end() ? instance.GetPrototype().GetPath() : heavy->second;
+}
+
+void OpenStage::load(const UsdPrim& instance) {
+  stage_->Load(instance.GetPath());
+  if (!watch_layers()) unwatched_ = "a payload changed while the stage was loading";
+  report_composition();
+}
+
+void OpenStage::unload(const UsdPrim& instance) {
+  if (!watch_layers()) unwatched_ = "a value clip changed while the stage was loading";
+  stage_->Load(instance.GetPath(), UsdLoadWithoutDescendants);
 }
 
 bool OpenStage::watch_layers() {
@@ -99,7 +117,8 @@ void OpenStage::report_composition() {
       findings.emplace(Finding::damaged_file, place, on_one_line(error->ToString()));
     }
   }
-  for (const auto& [kind, place, message] : findings) diagnostics_.report(kind, {place}, message);
+  for (const auto& [kind, place, message] : findings)
+    if (reported_.emplace(kind, place, message).second) diagnostics_.report(kind, {place}, message);
 
   // A layer that was found by searching keeps its relative name, and a new file could come before it. Listing what
   // layers refer to is slow, so it is done only then.

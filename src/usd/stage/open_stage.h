@@ -1,15 +1,18 @@
 #pragma once
+#include <pxr/usd/usd/prim.h>
 #include <pxr/usd/usd/stage.h>
 
 #include <filesystem>
 #include <set>
 
 #include "motu/input_log.h"
+#include "usd/stage/payloads.h"
 #include "usd/stage/usd_messages.h"
 
 namespace motu::usd {
 
-/// A composed stage with every payload loaded. While it lives, USD's own warnings and errors are kept, not printed.
+/// A composed stage with every payload loaded, but for those of its `HeavyInstances`. While it lives, USD's own
+/// warnings and errors are kept, not printed.
 class OpenStage {
  public:
   /// Reports what could not be composed, and tells `log` of every layer that is used or missing. Throws `Error` if the
@@ -18,6 +21,13 @@ class OpenStage {
             const UsdStagePopulationMask& mask = UsdStagePopulationMask::All());
 
   const UsdStageRefPtr& stage() const { return stage_; }
+
+  /// The same for all the instances that hold the same, whether that is loaded or not.
+  SdfPath prototype_of(const UsdPrim& instance) const;
+  bool lacks_contents(const UsdPrim& instance) const { return heavy_.contains(instance.GetPath()); }
+  // Of an instance that lacks its contents. Meanwhile no other thread may use the stage.
+  void load(const UsdPrim& instance);
+  void unload(const UsdPrim& instance);
 
   /// Call it when the stage has been read. Reports what USD has said, and tells the log of the value clips, which USD
   /// opens only as it needs them. Returns `UsdImport::unwatched`.
@@ -34,8 +44,10 @@ class OpenStage {
   InputLog& log_;
   UsdMessages messages_;
   UsdStageRefPtr stage_;
+  HeavyInstances heavy_;
   timespec opened_{};
   std::set<std::string> watched_;
+  std::set<std::tuple<Finding, std::string, std::string>> reported_;
   std::string unwatched_;
 };
 

@@ -124,12 +124,26 @@ class Walker {
 
   /// `own` has the instance's own.
   const Group& object_of_instance(const UsdPrim& prim, const Inherited& own, const Movers::User& user) {
-    return prototypes_.object_of(prim.GetPrototype().GetPath(), prim.GetPath(), own,
-                                 [&](const Inherited& inside, Group& group) {
-                                   if (walk_.movers) walk_.movers->begin(group, user, true);
-                                   visit_children(prim, inside, group);
-                                   shapes_.flush();
-                                 });
+    const auto fill = [&](const Inherited& inside, Group& group) {
+      if (walk_.movers) walk_.movers->begin(group, user, true);
+      walk_.open.lacks_contents(prim) ? load_and_visit(prim, inside, group) : visit_children(prim, inside, group);
+      shapes_.flush();
+    };
+    return prototypes_.object_of(walk_.open.prototype_of(prim), prim.GetPath(), own, fill);
+  }
+
+  void load_and_visit(const UsdPrim& instance, Inherited inside, Group& group) {
+    shapes_.flush();
+    walk_.open.load(instance);
+    // Its own bindings may be to what has only now appeared.
+    const Bindings outer = inside.bindings.above(instance.GetPath().GetParentPath());
+    inside.bindings = outer.then(Authored(instance), walk_.view.binding_purposes);
+    const auto varying_materials = [&] { return walk_.movers ? walk_.movers->varying_materials() : 0; };
+    const std::size_t known = varying_materials();
+    visit_children(instance, inside, group);
+    shapes_.flush();
+    // What frames will need is looked at again after the walk.
+    if (!group.varies && varying_materials() == known) walk_.open.unload(instance);
   }
 
   /// Of a point instancer's prototype. One that is only an instance needs no object of its own, which spares rays a
@@ -145,7 +159,7 @@ class Walker {
       own.verdict = own.verdict | walk_.patterns.judge(prim.GetPath());
       if (!own.is_visible || own.verdict.is_excluded) return {};
       if (!own.moves() && !own.primvars_change)
-        return shown(object_of_instance(prim, own, user), prim.GetPrototype().GetPath(),
+        return shown(object_of_instance(prim, own, user), walk_.open.prototype_of(prim),
                      own.placing.at(walk_.view.moment.frame));
     }
     const SdfPath source = shared_path(prim);

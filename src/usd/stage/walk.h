@@ -8,6 +8,7 @@
 #include "usd/looks/stage_looks.h"
 #include "usd/shot/animation.h"
 #include "usd/stage/group.h"
+#include "usd/stage/open_stage.h"
 #include "usd/stage/path_patterns.h"
 
 namespace motu::usd {
@@ -16,6 +17,7 @@ class Movers;
 
 /// What all the parts of one walk share.
 struct Walk {
+  OpenStage& open;
   StageView view;
   SceneSink& sink;
   Diagnostics& diagnostics;
@@ -41,6 +43,6 @@ struct LonePrim {
 bool walk_prims(std::span<const LonePrim> prims, Group& parent, const Walk& walk);
 
 /// The default level of subdivision, which it also notes. It reads no more meshes than it takes to know.
-int choose_level(const UsdStage& stage, const StageView& view, Diagnostics& diagnostics);
+int choose_level(const OpenStage& open, const StageView& view, Diagnostics& diagnostics);
 
 }  // namespace motu::usd
