@@ -294,7 +294,7 @@ TEST_F(UsdGeometry, BadArraysAndUndrawnTypesNameTheirPrims) {
       {"BasisCurves", triangle + "int[] curveVertexCounts = [4]", "there are 3 points; expected 4"},
       {"Points", triangle + "float[] widths = [1, -1, 1]", "\"widths\" holds -1"},
       {"Sphere", "double radius = -1", "radius"},
-      {"PointInstancer", "int[] protoIndices = [0]", "protoIndices hold 0"},
+      {"PointInstancer", "int[] protoIndices = [0]\npoint3f[] positions = [(0, 0, 0)]", "protoIndices hold 0"},
       {"PointInstancer", "point3f[] positions = [(0, 0, 0)]", "there are 1 positions; expected 0"},
       {"BasisCurves", triangle + R"(uniform token type = "linear"
          int[] curveVertexCounts = [3]
