@@ -134,7 +134,7 @@ TEST_F(UsdCameras, AStageWithoutOneIsFramedUpright) {
   for (const int up : {1, 2}) {
     const LoadedScene loaded =
         load(fmt::format("(upAxis = \"{}\")\ndef Cube \"box\" {{ double3 xformOp:translate = (70, 80, 90);"
-                         "uniform token[] xformOpOrder = [\"xformOp:translate\"] }}\n",
+                         "uniform token[] xformOpOrder = [\"xformOp:translate\"]; }}\n",
                          "XYZ"[up]) +
              render_settings(""));
     EXPECT_GT(loaded.settings.render.camera.world_from_camera.linear.y[up], 0.9);
@@ -153,12 +153,12 @@ TEST_F(UsdCameras, ProductsAreWrittenWithTheirOwnLayers) {
   write_layer("stage.usda", wall + camera() + "def \"rig\" {\n" + camera("", "side") + "}\n" +
                                 render_settings("rel products = [</beauty>, </data>, </other>, </small>]") +
                                 fmt::format(R"(
-def RenderProduct "beauty" {{ token productName.timeSamples = {{1: "out/b.0001.exr", 2: "out/b.0002.exr"}}; rel orderedVars = </Ci> }}
-def RenderProduct "data" {{ token productName = "data.##.exr"; rel orderedVars = [</normal>, </unknown>] }}
-def RenderProduct "other" {{ token productName = "{0}/other.##.png" }}
-def RenderProduct "small" {{ token productName = "{0}/small.png"; uniform int2 resolution = (4, 2) }}
+def RenderProduct "beauty" {{ token productName.timeSamples = {{1: "out/b.0001.exr", 2: "out/b.0002.exr"}}; rel orderedVars = </Ci>; }}
+def RenderProduct "data" {{ token productName = "data.##.exr"; rel orderedVars = [</normal>, </unknown>]; }}
+def RenderProduct "other" {{ token productName = "{0}/other.##.png"; }}
+def RenderProduct "small" {{ token productName = "{0}/small.png"; uniform int2 resolution = (4, 2); }}
 def RenderVar "Ci" {{}}
-def RenderVar "normal" {{ uniform string sourceName = "Nn" }}
+def RenderVar "normal" {{ uniform string sourceName = "Nn"; }}
 def RenderVar "unknown" {{}})",
                                             elsewhere.path().string()));
   const std::string said = run("--frames 1:2 --camera side").messages;

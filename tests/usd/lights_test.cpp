@@ -32,9 +32,9 @@ std::string sheet(const std::string& name, double z, const std::string& more = "
 std::string light(const std::string& type, const std::string& attributes, double height = 2,
                   const std::string& operations = "") {
   return fmt::format(
-      "def {} \"light\" (prepend apiSchemas = [{}]) {{\n{}\ndouble3 xformOp:translate = (0, 0, {})\n"
+      "def {} \"light\" ({}) {{\n{}\ndouble3 xformOp:translate = (0, 0, {})\n"
       "uniform token[] xformOpOrder = [\"xformOp:translate\"{}]\n}}\n",
-      type, attributes.find("shaping") == std::string::npos ? "" : "\"ShapingAPI\"", attributes, height,
+      type, attributes.find("shaping") == std::string::npos ? "" : "prepend apiSchemas = [\"ShapingAPI\"]", attributes, height,
       operations.empty() ? "" : ", \"xformOp:" + operations + "\"");
 }
 
@@ -227,9 +227,9 @@ TEST_F(UsdLights, AnIesProfileScalesByDirection) {
   EXPECT_TRUE(gives(lamp("round.ies", "bool inputs:shaping:ies:normalize = 1; bool treatAsPoint = 1"), 1.5 * at_45, 1));
   EXPECT_TRUE(gives(lamp("round.ies", "float inputs:shaping:ies:angleScale = 0.5"), 50 * at_45, 1));
   EXPECT_TRUE(gives(lamp("round.ies", "float inputs:shaping:ies:angleScale = -1.5"), 50 * at_45, 1));
-  EXPECT_TRUE(gives(lamp("half.ies"), 2 * at_45, -1));
+  EXPECT_TRUE(gives(lamp("half.ies"), 3 * at_45, -sine_of(45), -sine_of(45)));
   EXPECT_TRUE(gives(lamp("half.ies"), 4 * at_45, 0, 1));
-  EXPECT_TRUE(gives(lamp("half.ies", "bool inputs:shaping:ies:normalize = 1"), 1.5 * at_45, 1));
+  EXPECT_TRUE(gives(lamp("half.ies", "bool inputs:shaping:ies:normalize = 1"), 1.25 * at_45, sine_of(45), sine_of(45)));
 
   folder.write("short.ies", header + "9999 9999 1 2 0 0 0 1 1 10 0 90");
   EXPECT_THAT(findings(load(lamp("short.ies")), Finding::damaged_file), HasSubstr("short.ies: the file ends before"));
@@ -268,7 +268,7 @@ TEST_F(UsdLights, ADomeThatLightsNothingIsTheBackdrop) {
   const auto island = [&](const std::string& of_the_light) {
     return load(
         "def \"island\" {\n" + sheet("floor", 0) + "def DomeLight \"env\" {\n" + of_the_light +
-        "\n}\ndef DomeLight \"cam\" { float inputs:intensity = 4; rel collection:lightLink:excludes = </island> }\n}");
+        "\n}\ndef DomeLight \"cam\" { float inputs:intensity = 4; rel collection:lightLink:excludes = </island>; }\n}");
   };
   EXPECT_TRUE(is(light_on_floor(island("")), pi));
   EXPECT_FLOAT_EQ(seen_towards(island(""), {0, 0, 1}).y, 4);
@@ -285,8 +285,10 @@ TEST_F(UsdLights, MeshesMovingAndInstancedLightsShine) {
                         "def \"a\" (instanceable = true; references = </kit>) {}\ndef \"b\" (instanceable = true; "
                         "references = </kit>) {}",
                     2 * pi / 16));
+  EXPECT_TRUE(gives("class \"kit\" {\n" + light("DomeLight", "rel collection:shadowLink:excludes = </kit/roof>") + sheet("roof", 1) +
+      "}\nclass \"set\" { def \"rig\" (instanceable = true; references = </kit>) {}\n}\ndef \"a\" (instanceable = true; references = </set>) {}", pi));
   // From a height of 2 to one of 4, while the shutter is open.
-  EXPECT_TRUE(gives(R"(def Camera "camera" { double shutter:close = 1 }
+  EXPECT_TRUE(gives(R"(def Camera "camera" { double shutter:close = 1; }
 def SphereLight "light" {
   double3 xformOp:translate.timeSamples = {0: (0, 0, 2), 1: (0, 0, 4)}
   uniform token[] xformOpOrder = ["xformOp:translate"]
