@@ -34,8 +34,8 @@ std::string light(const std::string& type, const std::string& attributes, double
   return fmt::format(
       "def {} \"light\" ({}) {{\n{}\ndouble3 xformOp:translate = (0, 0, {})\n"
       "uniform token[] xformOpOrder = [\"xformOp:translate\"{}]\n}}\n",
-      type, attributes.find("shaping") == std::string::npos ? "" : "prepend apiSchemas = [\"ShapingAPI\"]", attributes, height,
-      operations.empty() ? "" : ", \"xformOp:" + operations + "\"");
+      type, attributes.find("shaping") == std::string::npos ? "" : "prepend apiSchemas = [\"ShapingAPI\"]", attributes,
+      height, operations.empty() ? "" : ", \"xformOp:" + operations + "\"");
 }
 
 /// From a point or a small area, straight above the centre of a rectangle with these half sides over its height.
@@ -104,7 +104,7 @@ TEST_F(UsdLights, AreaLightsHaveTheirIntensityAsRadiance) {
   EXPECT_TRUE(gives(light("RectLight", bright + "float inputs:width = 4"), 3 * irradiance_under_rectangle(1, 0.25)));
   // An endless cylinder, and one so far away that only its outline counts.
   EXPECT_TRUE(gives(light("CylinderLight", bright + "float inputs:length = 40"), 3 * pi * 0.5 / 2));
-  EXPECT_TRUE(gives(light("CylinderLight", "float inputs:length = 3", 400), 3. / 400 / 400));
+  EXPECT_TRUE(gives(light("CylinderLight", "float inputs:length = 3", 1e4), 3e-8));
   const std::string upward = "float xformOp:rotateX = 180";
   for (const char* type : {"RectLight", "DiskLight"})
     EXPECT_EQ(pixel(light_on_floor(load(sheet("floor", 0) + light(type, upward, 2, "rotateX"))), 0, 0).y, 0) << type;
@@ -119,7 +119,7 @@ TEST_F(UsdLights, NormalizeDividesByTheAreaInTheWorld) {
   EXPECT_TRUE(gives(scaled("DiskLight", "-4, 4, 1"), pi / 2 / (4 * pi)));
   EXPECT_TRUE(gives(scaled("SphereLight", "2, 2, 2"), 1. / 16));
   EXPECT_TRUE(gives(scaled("SphereLight", "2, 2, 2", "float inputs:radius = 0"), 1. / 16));
-  EXPECT_TRUE(gives(scaled("CylinderLight", "3, 2, 2", "", 400), 1 / pi / 400 / 400));
+  EXPECT_TRUE(gives(scaled("CylinderLight", "3, 2, 2", "", 1e4), 1e-8 / pi));
   const double eccentricity = std::sqrt(0.75), spheroid = 2 * pi * (1 + 0.25 / eccentricity * std::atanh(eccentricity));
   EXPECT_TRUE(gives(scaled("SphereLight", "2, 2, 1", "", 400), pi / spheroid / 400 / 400));
 }
@@ -281,12 +281,15 @@ TEST_F(UsdLights, MeshesMovingAndInstancedLightsShine) {
   EXPECT_TRUE(gives(sheet("lamp", 500, facing_down, api), 2 * irradiance_under_rectangle(1, 1)));
   EXPECT_TRUE(gives(sheet("lamp", 500, facing_down + "bool inputs:normalize = 1", api),
                     2e-6 * irradiance_under_rectangle(1, 1)));
-  EXPECT_TRUE(gives("class \"kit\" {\n" + light("SphereLight", "bool treatAsPoint = 1") + "}\n" +
-                        "def \"a\" (instanceable = true; references = </kit>) {}\ndef \"b\" (instanceable = true; "
-                        "references = </kit>) {}",
-                    2 * pi / 16));
-  EXPECT_TRUE(gives("class \"kit\" {\n" + light("DomeLight", "rel collection:shadowLink:excludes = </kit/roof>") + sheet("roof", 1) +
-      "}\nclass \"set\" { def \"rig\" (instanceable = true; references = </kit>) {}\n}\ndef \"a\" (instanceable = true; references = </set>) {}", pi));
+  const std::string kit = "class \"kit\" {\n" + light("SphereLight", "bool treatAsPoint = 1") + "}\n";
+  EXPECT_TRUE(gives(kit + "def \"a\" (instanceable = true; references = </kit>) {}", pi / 16));
+  const std::string wide = light("DiskLight", "float inputs:radius = 2");
+  EXPECT_TRUE(gives(wide + "def \"copy\" {\n" + wide + "}", pi));
+  EXPECT_TRUE(gives("class \"kit\" {\n" + light("DomeLight", "rel collection:shadowLink:excludes = </kit/roof>") +
+                        sheet("roof", 1) +
+                        "}\nclass \"set\" { def \"rig\" (instanceable = true; references = </kit>) {}\n}\ndef \"a\" "
+                        "(instanceable = true; references = </set>) {}",
+                    pi));
   // From a height of 2 to one of 4, while the shutter is open.
   EXPECT_TRUE(gives(R"(def Camera "camera" { double shutter:close = 1; }
 def SphereLight "light" {

@@ -2,8 +2,12 @@
 
 #include <pxr/usd/usd/primRange.h>
 #include <pxr/usd/usdGeom/imageable.h>
+#include <pxr/usd/usdGeom/pointInstancer.h>
 #include <pxr/usd/usdLux/lightAPI.h>
+#include <pxr/usd/usdLux/nonboundableLightBase.h>
 
+#include <bit>
+#include <set>
 #include <unordered_map>
 
 #include "usd/lights/light_reader.h"
@@ -11,6 +15,18 @@
 #include "usd/lights/translator.h"
 
 namespace motu::usd {
+namespace {
+
+/// Not only those that are defined, since a point instancer's prototypes may lie below an over.
+Usd_PrimFlagsPredicate active_prims() { return UsdPrimIsActive && !UsdPrimIsAbstract; }
+
+bool is_far(const UsdPrim& light) { return light.IsA<UsdLuxNonboundableLightBase>(); }
+
+bool is_scattered(const UsdPrim& prim) {
+  return prim && (prim.IsA<UsdGeomPointInstancer>() || is_scattered(prim.GetParent()));
+}
+
+}  // namespace
 
 struct StageLights::State {
   UsdTimeCode time;
@@ -18,9 +34,39 @@ struct StageLights::State {
   Diagnostics& diagnostics;
   LightTranslator translator;
   StageLinks links;
-  std::unordered_map<SdfPath, LightLinks, SdfPath::Hash> links_of;  ///< Each light that is in no instance.
+  std::unordered_map<SdfPath, LightLinks, SdfPath::Hash> links_of;  ///< But for those that instances share.
+  std::unordered_map<SdfPath, bool, SdfPath::Hash> known_prototypes;
   bool has_lights = false, has_backdrop = false;
   std::optional<MaterialId> black;
+  /// The lamps that bounce rays can hit, by their parent, their transform and a sphere's radius.
+  std::set<std::tuple<ObjectId, std::array<std::uint64_t, 12>, double>> surfaces;
+
+  /// Whether it has a light that depends on which instance shows it: a dome, a sun, or one with links.
+  bool has_placed_lights(const UsdPrim& prototype) {
+    if (const auto known = known_prototypes.find(prototype.GetPath()); known != known_prototypes.end())
+      return known->second;
+    bool found = false;
+    for (const UsdPrim& prim : UsdPrimRange(prototype)) {
+      has_lights |= is_light(prim);
+      found |= is_light(prim) && (is_far(prim) || StageLinks::is_linked(prim));
+      found |= prim.IsInstance() && has_placed_lights(prim.GetPrototype());
+    }
+    return known_prototypes[prototype.GetPath()] = found;
+  }
+
+  void find_lights(const UsdPrim& root) {
+    for (const UsdPrim& prim : UsdPrimRange(root, active_prims())) {
+      if (is_light(prim)) {
+        const LightLinks own = links_of[prim.GetPath()] = links.add(prim, diagnostics);
+        has_lights = true;
+        has_backdrop |= own.channels == 0 && prim.GetTypeName().GetString().starts_with("DomeLight") &&
+                        UsdGeomImageable(prim).ComputeVisibility(time) != UsdGeomTokens->invisible;
+      }
+      // From an instance proxy, a range goes into further instances by itself.
+      if (!prim.IsInstance() || prim.IsInstanceProxy() || !has_placed_lights(prim.GetPrototype())) continue;
+      for (const UsdPrim& child : prim.GetFilteredChildren(UsdTraverseInstanceProxies())) find_lights(child);
+    }
+  }
 
   MaterialId black_material() {
     if (!black) black = sink.add_material(lamp_material(), "light");
@@ -37,11 +83,7 @@ struct StageLights::State {
                     .world_from_light = placement,
                     .parameters = light_parameters(prim, time, diagnostics),
                     .has_backdrop = has_backdrop};
-    if (const auto known = links_of.find(prim.GetPath()); known != links_of.end()) {
-      light.links = known->second;
-    } else if (StageLinks::is_linked(prim)) {
-      diagnostics.report(Finding::unsupported, {light.path}, "the links of a light within an instance were ignored");
-    }
+    if (const auto known = links_of.find(prim.GetPath()); known != links_of.end()) light.links = known->second;
     return light;
   }
 
@@ -49,13 +91,21 @@ struct StageLights::State {
     const bool moves = keys.size() > 1;
     NewShape shape = lamp.shape(black_material(), moves ? Transform{} : keys[0]);
     shape.appearance.name = path;
+    // A ray meets only one of two surfaces in the same place, so a copy of a light is left to light samples.
+    const auto* ball = std::get_if<Sphere>(&lamp.geometry);
+    if (lamp.visibility.bounce &&
+        !surfaces.emplace(parent, std::bit_cast<std::array<std::uint64_t, 12>>(keys[0]), ball ? ball->radius : 0)
+             .second) {
+      shape.appearance.visibility.bounce = false;
+      diagnostics.report(Finding::fallback, {path},
+                         "a light in the very place of another does not show in perfect mirrors");
+    }
     const ObjectId holder = moves ? sink.add_object(path) : parent;
     const auto& [geometry, placement] = static_cast<const PlacedGeometry&>(shape);
     if (const auto* mesh = std::get_if<Mesh>(&geometry)) sink.add_mesh(holder, *mesh, placement, shape.appearance);
     if (const auto* disk = std::get_if<Disk>(&geometry))
       sink.add_disk(holder, disk->radius, placement, shape.appearance);
-    if (const auto* ball = std::get_if<Sphere>(&geometry))
-      sink.add_sphere(holder, ball->radius, placement, shape.appearance);
+    if (ball) sink.add_sphere(holder, ball->radius, placement, shape.appearance);
     if (!moves) return;
     sink.close_object(holder);
     sink.add_instance(parent, holder, keys);
@@ -65,16 +115,7 @@ struct StageLights::State {
 StageLights::StageLights(const UsdStageRefPtr& stage, UsdTimeCode time, SceneSink& sink, Diagnostics& diagnostics,
                          InputLog& log)
     : state_(new State{time, sink, diagnostics, LightTranslator(log)}) {
-  // Not only those that are defined, since a point instancer's prototypes may lie below an over.
-  for (const UsdPrim& prim : stage->Traverse(UsdPrimIsActive && !UsdPrimIsAbstract)) {
-    if (!is_light(prim)) continue;
-    const LightLinks links = state_->links_of[prim.GetPath()] = state_->links.add(prim, diagnostics);
-    state_->has_lights = true;
-    state_->has_backdrop |= links.channels == 0 && prim.GetTypeName().GetString().starts_with("DomeLight") &&
-                            UsdGeomImageable(prim).ComputeVisibility(time) != UsdGeomTokens->invisible;
-  }
-  for (const UsdPrim& prototype : stage->GetPrototypes())
-    for (const UsdPrim& prim : UsdPrimRange(prototype)) state_->has_lights = state_->has_lights || is_light(prim);
+  state_->find_lights(stage->GetPseudoRoot());
 }
 
 StageLights::~StageLights() = default;
@@ -93,7 +134,13 @@ void StageLights::add(const UsdPrim& light, ObjectId parent, TransformKeys paren
     state_->diagnostics.report(kind, where, message);
   };
   try {
-    LightPrim prim = state_->describe(light, parent_from_light.at(0.5));
+    Transform placement = parent_from_light.at(0.5);
+    if (in_object && is_far(light)) {
+      if (is_scattered(light))
+        throw Error("a point instancer shows it; expected a dome or a distant light outside of any");
+      placement = from_usd(UsdGeomImageable(light).ComputeLocalToWorldTransform(state_->time));
+    }
+    LightPrim prim = state_->describe(light, placement);
     prim.instanced = moves || in_object;
     const TranslatedLight translated = state_->translator.translate(prim, state_->texture_adder(), state_->diagnostics);
     if (const auto* lamp = std::get_if<Lamp>(&translated)) {
@@ -101,7 +148,6 @@ void StageLights::add(const UsdPrim& light, ObjectId parent, TransformKeys paren
         report(Finding::fallback, "a light within an instance is normalised by its area before the instance's scale");
       state_->add_lamp(*lamp, prim.path, parent, parent_from_light);
     } else if (const auto* far = std::get_if<Light>(&translated)) {
-      if (in_object) throw Error("it is within an instance; expected a dome or a distant light outside of any");
       if (moves) report(Finding::fallback, "a dome or a distant light that turns stands still at mid-shutter");
       state_->sink.add_light(*far);
     }

@@ -62,6 +62,7 @@ LightLinks StageLinks::add(const UsdPrim& light, Diagnostics& diagnostics) {
     if (set->name.IsEmpty() || !sets_.try_emplace(set->name, set->query).second) continue;
     for (const auto& rule : set->query.GetAsPathExpansionRuleMap()) ruled_.insert(rule.first);
   }
+  if (light.IsInstanceProxy()) ruled_.insert(light.GetPath());
   // Even a set of nothing takes its channel, so that the others' do not depend on which geometry is on the stage.
   LightLinks links = channels_.link(lit.name, shadowing.name, {light.GetPath().GetString()}, diagnostics);
   if (!lit.name.IsEmpty() && holds_nothing(lit.query, *light.GetStage())) links.channels = 0;
