@@ -51,9 +51,12 @@ std::string file_of_product(const UsdPrim& product, UsdTimeCode time) {
   std::string file = name.GetString();
   constexpr const char* digits = "0123456789";
   const std::size_t end = file.find_last_of(digits) + 1;
-  if (end == 0 || !time.IsNumeric() || !attribute.ValueMightBeTimeVarying()) return file;
+  double sampled_at = 0, next = 0;
+  bool has_samples = false;
+  attribute.GetBracketingTimeSamples(time.GetValue(), &sampled_at, &next, &has_samples);
+  if (end == 0 || !has_samples) return file;
   const std::size_t start = file.find_last_not_of(digits, end - 1) + 1, count = end - start;
-  if (TfStringToDouble(file.substr(start, count)) == time.GetValue()) file.replace(start, count, count, '#');
+  if (TfStringToDouble(file.substr(start, count)) == sampled_at) file.replace(start, count, count, '#');
   return file;
 }
 
