@@ -34,9 +34,9 @@ class Authored {
   /// Throws `BadArrays` if the value is of a type that cannot be made into `T`.
   template <class T>
   T get(const TfToken& name, UsdTimeCode time, const T& otherwise = {}) const {
-    VtValue found = value(name, time);
+    const VtValue found = value(name, time);
     if (found.IsEmpty()) return otherwise;
-    if (found.IsHolding<T>()) return found.UncheckedRemove<T>();
+    if (found.IsHolding<T>()) return found.UncheckedGet<T>();
     if (const VtValue cast = VtValue::Cast<T>(found); !cast.IsEmpty()) return cast.UncheckedGet<T>();
     throw BadArrays("\"{}\" is of the type {}; expected {}", name.GetString(), found.GetTypeName(),
                     ArchGetDemangled<T>());
