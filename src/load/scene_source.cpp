@@ -1,3 +1,4 @@
+#include <cctype>
 #include <charconv>
 #include <cmath>
 
@@ -11,7 +12,8 @@ SceneSource::SceneSource(const std::string& name) {
   if (!name.starts_with(prefix)) {
     std::error_code ignored;
     file_ = name;
-    const std::string extension = file_.extension();
+    std::string extension = file_.extension();
+    for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
     const bool is_usd = extension == ".usd" || extension == ".usda" || extension == ".usdc" || extension == ".usdz";
     kind_ = std::filesystem::is_directory(name, ignored) ? Kind::moana : is_usd ? Kind::usd : Kind::pbrt;
     return;

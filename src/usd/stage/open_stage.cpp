@@ -48,6 +48,8 @@ OpenStage::OpenStage(const fs::path& file, Diagnostics& diagnostics, InputLog& l
     }
     if (is_whole) heavy_ = load_light_payloads(*stage_);
   } while (!watch_layers());
+  if (is_whole && stage_->GetPseudoRoot().GetAllChildren().empty())
+    diagnostics.report(Finding::fallback, {file}, "the stage has no prims");
   report_composition();
 }
 
