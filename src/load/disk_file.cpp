@@ -87,7 +87,7 @@ void DiskFile::write(std::uint64_t offset, std::span<const std::byte> bytes) con
 std::shared_ptr<const DiskFile> temporary_file(std::uint64_t bytes) {
   try {
     // A disk's pages can be huge, and can be dropped when memory is short.
-    const auto file = std::make_shared<DiskFile>(std::filesystem::temp_directory_path(), O_TMPFILE | O_RDWR, 0600);
+    auto file = std::make_shared<const DiskFile>(std::filesystem::temp_directory_path(), O_TMPFILE | O_RDWR, 0600);
     file->check(fallocate(file->descriptor(), 0, 0, static_cast<off_t>(bytes)) == 0);
     return file;
   } catch (const std::system_error&) {

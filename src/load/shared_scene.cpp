@@ -1,5 +1,6 @@
 #include "load/shared_scene.h"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include "load/stored_scene.h"
@@ -34,6 +35,7 @@ EntryMaker entry_of_import(const Scene& scene, const TextureWatch& textures, con
     const Block& block = scene.data().packed->block;
     const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
     if (block.size() >= page) entry.file->map({block.data(), block.size() / page * page}, 0, Paging::ahead);
+    malloc_trim(0);  // The other processes need the memory that the import has finished with.
     return entry;
   };
 }

@@ -9,4 +9,4 @@ target_compile_definitions(motu_mpi_jobs INTERFACE MOTU_PROGRAM="$<TARGET_FILE:m
 
 file(GLOB sources CONFIGURE_DEPENDS jobs/*.cpp)
 motu_test_program(cluster_jobs "${sources}" motu_mpi_jobs)
-add_dependencies(test_cluster_jobs motu)
+add_dependencies(test_cluster_jobs motu motu_usd)

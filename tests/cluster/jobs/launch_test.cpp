@@ -1,7 +1,7 @@
 #include <elf.h>
 #include <sched.h>
 
-#include <set>
+#include <cstring>
 
 #include "cluster/jobs/mpi_job.h"
 
@@ -28,6 +28,37 @@ TEST_F(Jobs, EditsReachTheWorkers) {
   MpiJob job(folder.path(), render + " -o out.pfm", {});
   EXPECT_TRUE(job.wait_until_tracing(1));
   expect_picture(job, alone(render));
+}
+
+TEST_F(Jobs, WorkersRenderTheFramesOfAShotWithoutItsFilesOrUsd) {
+  folder.write("shot.usda", R"(#usda 1.0
+(upAxis = "Y"; startTimeCode = 1; endTimeCode = 3)
+def Camera "camera" {
+  double3 xformOp:translate = (0, 0, 8)
+  uniform token[] xformOpOrder = ["xformOp:translate"]
+}
+def DomeLight "sky" {}
+def Sphere "still" {}
+def Mesh "flag" {
+  uniform token subdivisionScheme = "none"
+  int[] faceVertexCounts = [3]
+  int[] faceVertexIndices = [0, 1, 2]
+  point3f[] points.timeSamples = {1: [(0, 0, 1.2), (1, 0, 1.2), (0, 1, 1.2)], 3: [(-1, 0, 1.2), (1, -1, 2), (0, 1, 1.2)]}
+})");
+  fs::create_directory(folder.path() / "elsewhere");
+  std::string render = render_for(0.4) + " --size 200x130 --frames 1:3";
+  render.replace(render.find("scene.pbrt"), std::strlen("scene.pbrt"), "shot.usda");
+  ASSERT_EQ(Program(folder.path(), render + " -o alone.#.pfm").finish().code, 0);
+  MpiJob job(folder.path(), render + " -o out.#.pfm", {2, "", "[ $rank = 0 ] || cd elsewhere"});
+  ASSERT_TRUE(job.wait_until_tracing(1)) << job.messages();
+  EXPECT_THAT(contents(fmt::format("/proc/{}/maps", job.pid_of(1))), Not(HasSubstr("libmotu_usd")));
+  EXPECT_EQ(job.finish().code, 0) << job.messages();
+
+  const auto frame = [&](const char* name, int number) {
+    return contents(folder.path() / fmt::format("{}.{}.pfm", name, number));
+  };
+  for (const int number : {1, 2, 3}) EXPECT_TRUE(frame("out", number) == frame("alone", number)) << number;
+  EXPECT_FALSE(frame("out", 1) == frame("out", 3));
 }
 
 /// The device and inode of the file that a rank maps as its scene.
