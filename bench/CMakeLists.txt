@@ -24,6 +24,9 @@ target_link_libraries(bench_cluster_model PRIVATE motu_cluster CLI11::CLI11 nloh
 
 add_custom_target(bench)
 add_dependencies(bench bench_cluster_model bench_export bench_traversal)
+if(MOTU_HYDRA)
+  add_dependencies(bench motu_hydra)
+endif()
 
 # Each measures one feature beside its baseline, and prints its table and goals as JSON.
 file(GLOB features CONFIGURE_DEPENDS features/*.cpp)

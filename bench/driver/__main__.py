@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from . import cluster, efficiency, features, island, resources, shot, traversal, usd, viewer
+from . import cluster, efficiency, features, hydra, island, resources, shot, traversal, usd, viewer
 from .report import Report
 from .workspace import BenchError, Options
 
@@ -23,10 +23,11 @@ SECTIONS: dict[str, Callable[[Options, Report], None]] = {
     "island": island.measure,
     "usd": usd.measure,
     "shot": shot.measure,
+    "hydra": hydra.measure,
     "viewer": viewer.measure,
     "cluster": cluster.measure,
 }
-USUAL_SECTIONS = [name for name in SECTIONS if name not in ("island", "usd", "shot", "viewer", "cluster")]
+USUAL_SECTIONS = [name for name in SECTIONS if name not in ("island", "usd", "shot", "hydra", "viewer", "cluster")]
 SETS = ["leaves", "needles", "pebbles", "far", "island"]
 INDOOR_FOLDER = Path(__file__).resolve().parents[3] / "shared" / "scenes"
 INDOOR_FILES = ["classroom/scene-v4.pbrt", "dining-room/scene_pt.pbrt", "coffee/scene-v4.pbrt"]

@@ -83,7 +83,7 @@ def write(file: str, instances: int, width: int, height: int, samples: int) -> N
     camera.AddTranslateOp().Set((0, 30, 470))
     camera.AddRotateXOp().Set(-15)
     settings = UsdRender.Settings.Define(stage, "/Render/Settings")
-    settings.CreateResolutionAttr((width, height))
+    settings.CreateResolutionAttr(Gf.Vec2i(width, height))
     settings.CreateCameraRel().SetTargets(["/Camera"])
     settings.GetPrim().CreateAttribute("motu:samplesPerPixel", Sdf.ValueTypeNames.Int).Set(samples)
     stage.Save()

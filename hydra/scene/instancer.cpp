@@ -40,6 +40,14 @@ bool list_differences(const VtArray<T>& a, const VtArray<T>& b, std::size_t limi
 
 }  // namespace
 
+InstancerCategories::InstancerCategories(HdSceneDelegate& delegate, const SdfPath& path)
+    : of_points(delegate.GetInstanceCategories(path)) {
+  // UsdImagingDelegate matches collections against the instancer's own path. That of native instances is one of theirs,
+  // and one within a native prototype has a path that no collection was written for.
+  if (of_points.empty() && path.GetString().find("/__Prototype_") == std::string::npos)
+    of_all = delegate.GetCategories(path);
+}
+
 Instancer::Instancer(HdSceneDelegate& source, const SdfPath& path, const usd::Shutter& shutter, bool has_links)
     : delegate(&source), parent(source.GetInstancerId(path)), is_visible(source.GetVisible(path)) {
   const PrimReader reader(source, path, shutter);
@@ -67,10 +75,7 @@ Instancer::Instancer(HdSceneDelegate& source, const SdfPath& path, const usd::Sh
 
   for (const TfToken& name : reader.primvar_names())
     if (!places_points(name)) primvars[name] = reader.primvar(name);
-  if (!has_links) return;
-  point_categories = source.GetInstanceCategories(path);
-  // Native instances have an instancer that is named after one of them.
-  if (point_categories.empty()) categories = source.GetCategories(path);
+  if (has_links) categories = {source, path};
 }
 
 void Instancer::keys_of(std::size_t point, std::vector<Transform>& point_keys) const {
@@ -81,7 +86,7 @@ void Instancer::keys_of(std::size_t point, std::vector<Transform>& point_keys) c
 
 bool Instancer::hands_down_the_same(const Instancer& other) const {
   return parent == other.parent && is_visible == other.is_visible && fault == other.fault &&
-         primvars == other.primvars && categories == other.categories && point_categories == other.point_categories;
+         primvars == other.primvars && categories == other.categories;
 }
 
 std::optional<std::vector<int>> Instancer::moved_points(const Instancer& before, std::size_t limit) const {
@@ -106,7 +111,7 @@ std::optional<std::vector<int>> Instancer::moved_points(const Instancer& before,
 std::vector<Variant> variants_of(const Instancer& instancer, const VtIntArray& indices, const Inherited& from_above,
                                  const std::set<TfToken>& wanted, double prototype_points, const Location& where,
                                  Diagnostics& findings) {
-  Inherited common{from_above.primvars, joined(from_above.categories, instancer.categories)};
+  Inherited common{from_above.primvars, joined(from_above.categories, instancer.categories.of_all)};
   const std::size_t count = instancer.point_count;
   std::vector<std::pair<TfToken, usd::ValuesOf<Vec3f>>> varying;
   for (const auto& [name, primvar] : instancer.primvars) {
@@ -118,7 +123,7 @@ std::vector<Variant> variants_of(const Instancer& instancer, const VtIntArray& i
     usd::ValuesOf<Vec3f> values(primvar, name.GetString(), {1, count, count, count, count}, {findings, where.file});
     if (!values.empty()) varying.emplace_back(name, std::move(values));
   }
-  if (varying.empty() && instancer.point_categories.empty()) return {{common}};
+  if (varying.empty() && instancer.categories.of_points.empty()) return {{common}};
 
   std::vector<float> numbers;
   for (const int point : indices)
@@ -134,9 +139,9 @@ std::vector<Variant> variants_of(const Instancer& instancer, const VtIntArray& i
   std::vector<Variant> variants;
   std::map<std::pair<std::uint32_t, Categories>, std::size_t> known;
   for (std::uint32_t place = 0; place < indices.size(); ++place) {
-    const bool has_categories = std::cmp_less(indices[place], instancer.point_categories.size());
+    const bool has_categories = std::cmp_less(indices[place], instancer.categories.of_points.size());
     const Categories categories =
-        has_categories ? joined(common.categories, instancer.point_categories[indices[place]]) : common.categories;
+        has_categories ? joined(common.categories, instancer.categories.of_points[indices[place]]) : common.categories;
     const auto [variant, is_new] = known.try_emplace({palette.group_of[place], categories}, variants.size());
     if (is_new) {
       Primvars& own = variants.emplace_back(Inherited{common.primvars, categories}).inherited.primvars;

@@ -5,6 +5,17 @@
 
 namespace motu::hydra {
 
+/// The light links of an instancer's points.
+struct InstancerCategories {
+  std::vector<VtTokenArray> of_points;  ///< None, or some for each point.
+  VtTokenArray of_all;
+
+  InstancerCategories() = default;
+  InstancerCategories(HdSceneDelegate& delegate, const SdfPath& path);
+  std::vector<VtTokenArray> all() const { return of_points.empty() ? std::vector{of_all} : of_points; }
+  friend bool operator==(const InstancerCategories&, const InstancerCategories&) = default;
+};
+
 /// What Hydra last said of an instancer, but for which prototypes its points show.
 struct Instancer {
   HdSceneDelegate* delegate = nullptr;
@@ -15,8 +26,7 @@ struct Instancer {
   std::size_t point_count = 0;
   std::string fault;  ///< If there is one, it shows nothing.
   Primvars primvars;  ///< For its prototypes: constant, or with a value for each point.
-  VtTokenArray categories;
-  std::vector<VtTokenArray> point_categories;  ///< None, or some for each point.
+  InstancerCategories categories;
   /// Changes with its points, unless they were moved where they are packed.
   std::uint64_t revision = 0;
 

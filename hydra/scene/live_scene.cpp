@@ -107,8 +107,8 @@ struct LiveScene::Mirror {
     for (const auto& [path, body] : gprims) used.insert(body.categories.begin(), body.categories.end());
     for (const auto& [path, note] : agenda.instancers) {
       if (!note.delegate) continue;
-      for (const TfToken& category : note.delegate->GetCategories(path)) used.insert(category);
-      for (const VtTokenArray& some : note.delegate->GetInstanceCategories(path)) used.insert(some.begin(), some.end());
+      for (const VtTokenArray& some : InstancerCategories(*note.delegate, path).all())
+        used.insert(some.begin(), some.end());
     }
     lights.link([&](const TfToken& category) { return used.contains(category); }, findings);
     for (auto& [path, body] : gprims) {
