@@ -2,9 +2,10 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "motu/import_usd.h"
-#include "motu/scene.h"
+#include "motu/refine.h"
 #include "motu/usd_writer.h"
 #include "support/same_picture.h"
 #include "usd/usd_fixture.h"
@@ -25,6 +26,7 @@ class Placements final : public SceneSink {
     /// Of the vertices, and of a point on each strand's first and last segment, at every key.
     Vec3d sum{0, 0, 0};
     double widths = 0;
+    bool is_linked = false;
   };
   struct Placed {
     Contents contents;
@@ -32,7 +34,7 @@ class Placements final : public SceneSink {
     bool is_linked;
   };
 
-  std::size_t materials = 0;
+  std::set<MaterialId> mesh_materials;
 
   /// All but the world's own shapes, by their x.
   std::multimap<double, Placed> instances() const {
@@ -43,7 +45,7 @@ class Placements final : public SceneSink {
   const Contents& world() const { return objects_.front().contents; }
 
   TextureId add_texture(const Texture&) override { return TextureId{0}; }
-  MaterialId add_material(const Material&, std::string_view) override { return static_cast<MaterialId>(materials++); }
+  MaterialId add_material(const Material&, std::string_view) override { return static_cast<MaterialId>(materials_++); }
   void add_light(const Light&) override {}
   ObjectId add_object(std::string_view) override {
     objects_.emplace_back();
@@ -54,6 +56,8 @@ class Placements final : public SceneSink {
   void add_mesh(ObjectId parent, const Mesh& mesh, const Transform& transform, const Appearance& looks) override {
     if (looks.emission) return;
     Contents& contents = object(parent).contents;
+    mesh_materials.insert(looks.material);
+    contents.is_linked |= looks.lit_by != default_channels;
     contents.triangles += mesh.indices.size() / 3;
     if (looks.color != TextureId::none) contents.painted_triangles += mesh.indices.size() / 3;
     if (mesh.keys > 1) contents.deforming_triangles += mesh.indices.size() / 3;
@@ -104,13 +108,14 @@ class Placements final : public SceneSink {
       const Object& shown = objects_.at(static_cast<std::size_t>(instance.object));
       const Placed child{shown.contents,
                          {placed[0] * instance.ends[0], placed[1] * instance.ends[1]},
-                         is_linked || instance.is_linked};
+                         is_linked || instance.is_linked || shown.contents.is_linked};
       if (shown.contents.triangles + shown.contents.strands > 0)
         all.emplace(child.world_from_object[0].translation.x, child);
       expand(shown, child.world_from_object, child.is_linked, all);
     }
   }
 
+  int materials_ = 0;
   std::vector<Object> objects_ = std::vector<Object>(1);
 };
 
@@ -132,6 +137,9 @@ class UsdDemo : public testing::UsdTest {
     write_demo_usd(options, folder.path());
     return folder.path() / "usd/island.usda";
   }
+  static LoadedScene open(const std::string& scene, const Selection& selection = {}) {
+    return load_scene(SceneSource(scene), {.selection = selection, .use_cache = false});
+  }
 };
 
 TEST_F(UsdDemo, HasEveryInstanceWhereTheDemoHasIt) {
@@ -140,10 +148,12 @@ TEST_F(UsdDemo, HasEveryInstanceWhereTheDemoHasIt) {
   Placements generated, imported;
   generate_demo(options, generated);
   Diagnostics diagnostics;
-  import_usd(write(options), imported, diagnostics);
+  Refiner refiner(imported, diagnostics);
+  import_usd(write(options), refiner, diagnostics);
+  refiner.finish();
   for (const Diagnostics::Entry& entry : diagnostics.entries()) EXPECT_EQ(entry.kind, Finding::note) << entry.message;
   EXPECT_TRUE(are_alike(imported.world(), generated.world()));
-  EXPECT_LE(imported.materials, generated.materials + 1) << "looks that differ only in their textures are one";
+  EXPECT_EQ(imported.mesh_materials.size(), generated.mesh_materials.size()) << "whatever their Ptex files";
 
   std::multimap<double, Placements::Placed> found = imported.instances();
   const std::multimap<double, Placements::Placed> expected = generated.instances();
@@ -174,39 +184,39 @@ TEST_F(UsdDemo, HasEveryInstanceWhereTheDemoHasIt) {
   EXPECT_EQ(linked, 7);
 }
 
-TEST_F(UsdDemo, GivesTheDemosPictureFromAsManyBytes) {
-  const DemoOptions options{.scale = 0.0001};
-  Diagnostics diagnostics;
-  SceneBuilder generated(diagnostics), imported(diagnostics);
-  const RenderSettings demo = generate_demo(options, generated).render;
-  const SceneSettings read = import_usd(write(options), imported, diagnostics).settings;
-  EXPECT_EQ(read.cameras.size(), 6);
-  EXPECT_EQ(read.output, "island.exr");
-  EXPECT_EQ(read.render.window(), demo.window());
-  EXPECT_EQ(read.render.samples_per_pixel, demo.samples_per_pixel);
-  EXPECT_EQ(read.render.max_depth, demo.max_depth);
+TEST_F(UsdDemo, GivesTheDemosPicture) {
+  const LoadedScene expected = open("demo:0.0001"), found = open(write({.scale = 0.0001}));
+  EXPECT_EQ(found.settings.cameras.size(), expected.settings.cameras.size());
+  EXPECT_EQ(found.settings.output, expected.settings.output);
+  EXPECT_EQ(found.settings.render.window(), expected.settings.render.window());
+  EXPECT_EQ(found.settings.render.samples_per_pixel, expected.settings.render.samples_per_pixel);
+  EXPECT_EQ(found.settings.render.max_depth, expected.settings.render.max_depth);
 
-  const Scene expected = generated.finish(), found = imported.finish();
-  const auto bytes = [](const Scene& scene) { return static_cast<double>(scene.summary().bytes.packed()); };
-  EXPECT_NEAR(bytes(found) / bytes(expected), 1, 0.03);
-
-  const auto thumbnail = [](const Scene& scene, RenderSettings settings) {
-    settings.width = 229;  // The frame's shape.
+  const auto thumbnail = [](const LoadedScene& loaded) {
+    RenderSettings settings = loaded.settings.render;
+    settings.width = 240;
     settings.height = 96;
     settings.samples_per_pixel = 16;
-    return render(scene, settings).picture;
+    return shoot(loaded, settings);
   };
-  testing::expect_same_within_noise(thumbnail(found, read.render), thumbnail(expected, demo), 48, 0.1);
+  testing::expect_same_within_noise(thumbnail(found), thumbnail(expected), 48, 0.1);
+}
+
+TEST_F(UsdDemo, PacksToTheDemosBytes) {
+  // Three palms are packed once more for their linked lights, which at this scale would outweigh any other difference.
+  const Selection selection{.exclude = {"isPalms*"}};
+  const LoadedScene expected = open("demo:0.0001", selection), found = open(write({.scale = 0.0001}), selection);
+  const auto bytes = [](const LoadedScene& loaded) {
+    return static_cast<double>(loaded.scene->summary().bytes.packed());
+  };
+  EXPECT_NEAR(bytes(found) / bytes(expected), 1, 0.02);
 }
 
 TEST_F(UsdDemo, StandsStillWithoutWindAndReplacesAnEarlierOne) {
   const std::filesystem::path sway = folder.path() / "usd/elements/isDunes/xgenInstances/xgSway1.usd";
   write({.scale = 0.0001});
   ASSERT_TRUE(exists(sway));
-  Diagnostics diagnostics;
-  SceneBuilder builder(diagnostics);
-  import_usd(write({.scale = 0.0001, .wind = false}), builder, diagnostics);
-  EXPECT_FALSE(builder.finish().summary().moves);
+  EXPECT_FALSE(open(write({.scale = 0.0001, .wind = false})).scene->summary().moves);
   EXPECT_FALSE(exists(sway));
 }
 
