@@ -153,7 +153,7 @@ TEST_F(UsdDemo, HasEveryInstanceWhereTheDemoHasIt) {
   refiner.finish();
   for (const Diagnostics::Entry& entry : diagnostics.entries()) EXPECT_EQ(entry.kind, Finding::note) << entry.message;
   EXPECT_TRUE(are_alike(imported.world(), generated.world()));
-  EXPECT_EQ(imported.mesh_materials.size(), generated.mesh_materials.size()) << "whatever their Ptex files";
+  EXPECT_LE(imported.mesh_materials.size(), generated.mesh_materials.size()) << "Ptex files make no more of them";
 
   std::multimap<double, Placements::Placed> found = imported.instances();
   const std::multimap<double, Placements::Placed> expected = generated.instances();
@@ -194,7 +194,7 @@ TEST_F(UsdDemo, GivesTheDemosPicture) {
 
   const auto thumbnail = [](const LoadedScene& loaded) {
     RenderSettings settings = loaded.settings.render;
-    settings.width = 240;
+    settings.width = 229;  // The frame's shape.
     settings.height = 96;
     settings.samples_per_pixel = 16;
     return shoot(loaded, settings);

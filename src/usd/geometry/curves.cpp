@@ -132,7 +132,8 @@ class CurveTranslation {
                          .point_counts = counts,
                          .widths = full_widths,
                          .normals = normals,
-                         .keys = curves_.keys},
+                         .keys = curves_.keys,
+                         .like_pbrt = is_like_pbrt()},
                         to_.parent_from_shape, appearance);
   }
 
@@ -240,6 +241,11 @@ class CurveTranslation {
     const VtValue form = VtValue::Cast<TfToken>(wardrobe_.primvar(name).values);
     return form.IsHolding<TfToken>() && form.UncheckedGet<TfToken>() == "flat" ? Curves::Form::flat
                                                                                : Curves::Form::round;
+  }
+
+  bool is_like_pbrt() const {
+    static const TfToken name("motu:likePbrt");
+    return VtValue::Cast<bool>(wardrobe_.primvar(name).values).GetWithDefault(false);
   }
 
   std::optional<ShapeValue> shape_value(const TfToken& name) const {

@@ -73,6 +73,7 @@ void Model::Strands::set_on(const Prim& prim) const {
   prim.set("widths", SdfValueTypeNames->FloatArray, widths).set_interpolation("widths", "varying");
   if (!st.empty())
     prim.set("primvars:st", SdfValueTypeNames->TexCoord2fArray, st).set_interpolation("primvars:st", "varying");
+  if (like_pbrt) prim.set("primvars:motu:likePbrt", SdfValueTypeNames->Bool, true);
   if (form == Curves::Form::ribbon)
     prim.set("normals", SdfValueTypeNames->Normal3fArray, normals).set_interpolation("normals", "varying");
   else
@@ -98,7 +99,7 @@ void Model::add(const Curves& curves, std::string_view name, Look look) {
   const std::size_t count = curves.point_counts.size();
   require(curves.basis == Curves::Basis::bspline && curves.widths.size() == 2 * count && count > 0,
           "curves but B-splines with a width at each end");
-  Strands set{std::string(name), std::move(look), {cubic_points(curves), curves.keys}, curves.form};
+  Strands set{std::string(name), std::move(look), {cubic_points(curves), curves.keys}, curves.form, curves.like_pbrt};
   set.normals = to_usd(curves.normals);
   for (std::size_t strand = 0; strand < count; ++strand) {
     const int segments = static_cast<int>(curves.point_counts[strand]) - curves.degree;

@@ -42,6 +42,7 @@ class Model {
     Look look;
     Points points;
     Curves::Form form;
+    bool like_pbrt;
     pxr::VtIntArray counts;
     /// These have a value at each end of each segment.
     pxr::VtFloatArray widths;

@@ -63,7 +63,6 @@ void define_settings(const Layer& island, const SceneSettings& settings, const S
   const Prim prim = scope.define("RenderSettings", "settings");
   prim.relate("camera", {camera}).relate("products", {product.path()});
   prim.set("resolution", SdfValueTypeNames->Int2, GfVec2i(render.width, render.height), SdfVariabilityUniform);
-  prim.set_uniform_token("aspectRatioConformPolicy", "adjustApertureWidth");
   prim.set("motu:samplesPerPixel", SdfValueTypeNames->Int, render.samples_per_pixel);
   prim.set("motu:maxDepth", SdfValueTypeNames->Int, render.max_depth);
   island.set_metadata("renderSettingsPrimPath", VtValue(prim.path().GetString()));
