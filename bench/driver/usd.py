@@ -17,7 +17,7 @@ BOUNDS = {
 }
 
 
-def _measure_form(options: Options, form: str) -> dict[str, float]:
+def _measure_form(options: Options, form: str, flags: list[str]) -> dict[str, float]:
     values: dict[str, float] = {}
 
     def note(name: str, value: float) -> None:
@@ -28,7 +28,7 @@ def _measure_form(options: Options, form: str) -> dict[str, float]:
     with sandbox(options) as box:
         progress(f"island at {options.scale:g} as {form}: writing")
         start = time.monotonic()
-        scene = box.write_demo(options.scale, form=form)
+        scene = box.write_demo(options.scale, *flags, form=form)
         note("writing, s", time.monotonic() - start)
         note("files, GB", bytes_in(box.scene_folder) / GB)
 
@@ -42,11 +42,17 @@ def _measure_form(options: Options, form: str) -> dict[str, float]:
     return values
 
 
-def measure(options: Options, report: Report) -> None:
-    pbrt, usd = (_measure_form(options, form) for form in ["pbrt-v4", "usd"])
+def _compare(options: Options, report: Report, weather: str, flags: list[str]) -> None:
+    pbrt, usd = (_measure_form(options, form, flags) for form in ["pbrt-v4", "usd"])
     rows: list[Row] = [{"measure": k, "pbrt-v4": pbrt[k], "usd": usd[k], "ratio": usd[k] / pbrt[k]} for k in usd]
-    report.add_table("usd", f"The island at scale {options.scale:g} as pbrt-v4 and as USD", rows)
-    title = f"island at {options.scale:g} as USD"
+    report.add_table(f"usd_{weather}", f"The {weather} island at scale {options.scale:g} as pbrt-v4 and as USD", rows)
+    title = f"{weather} island at {options.scale:g} as USD"
     report.goals.append(Goal(f"{title}: writing, s", usd["writing, s"], 300, at_most=True))
     for name, bound in BOUNDS.items():
         report.goals.append(Goal(f"{title}, against pbrt: {name}", usd[name] / pbrt[name], bound, at_most=True))
+
+
+def measure(options: Options, report: Report) -> None:
+    """What moves in a stage is not cached but read for each frame, so the wind matters to reopening."""
+    _compare(options, report, "windy", [])
+    _compare(options, report, "still", ["--no-wind"])

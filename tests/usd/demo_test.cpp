@@ -187,7 +187,8 @@ TEST_F(UsdDemo, HasEveryInstanceWhereTheDemoHasIt) {
 TEST_F(UsdDemo, GivesTheDemosPicture) {
   const LoadedScene expected = open("demo:0.0001"), found = open(write({.scale = 0.0001}));
   EXPECT_EQ(found.settings.cameras.size(), expected.settings.cameras.size());
-  EXPECT_EQ(found.settings.output, expected.settings.output);
+  ASSERT_EQ(found.settings.products.size(), 1);
+  EXPECT_EQ(found.settings.products[0].file, expected.settings.output);
   EXPECT_EQ(found.settings.render.window(), expected.settings.render.window());
   EXPECT_EQ(found.settings.render.samples_per_pixel, expected.settings.render.samples_per_pixel);
   EXPECT_EQ(found.settings.render.max_depth, expected.settings.render.max_depth);
