@@ -23,7 +23,7 @@ class Placements final : public SceneSink {
   /// What tells one model from another.
   struct Contents {
     std::size_t triangles = 0, painted_triangles = 0, deforming_triangles = 0, strands = 0;
-    /// Of the vertices, and of a point on each strand's first and last segment, at every key.
+    /// Of the quads' corners, and of a point on each strand's first and last segment, at every key.
     Vec3d sum{0, 0, 0};
     double widths = 0;
     bool is_linked = false;
@@ -61,7 +61,11 @@ class Placements final : public SceneSink {
     contents.triangles += mesh.indices.size() / 3;
     if (looks.color != TextureId::none) contents.painted_triangles += mesh.indices.size() / 3;
     if (mesh.keys > 1) contents.deforming_triangles += mesh.indices.size() / 3;
-    for (const Vec3f& position : mesh.positions) contents.sum += transform.point(position.as<double>());
+    for (int key = 0; key < mesh.keys; ++key)
+      for (std::size_t quad = 0; quad < mesh.indices.size(); quad += 6)
+        for (const int corner : {0, 1, 2, 5})  // The importer cuts a concave quad along its other diagonal.
+          contents.sum +=
+              transform.point(mesh.positions[key * mesh.vertex_count() + mesh.indices[quad + corner]].as<double>());
   }
 
   void add_curves(ObjectId parent, const Curves& curves, const Transform& transform, const Appearance&) override {
@@ -203,10 +207,13 @@ TEST_F(UsdDemo, GivesTheDemosPicture) {
   testing::expect_same_within_noise(thumbnail(found), thumbnail(expected), 48, 0.1);
 }
 
-TEST_F(UsdDemo, PacksToTheDemosBytes) {
+TEST_F(UsdDemo, PacksToThePbrtFormsBytes) {
   // Three palms are packed once more for their linked lights, which at this scale would outweigh any other difference.
   const Selection selection{.exclude = {"isPalms*"}};
-  const LoadedScene expected = open("demo:0.0001", selection), found = open(write({.scale = 0.0001}), selection);
+  const DemoOptions options{.scale = 0.0001, .wind = false};
+  write_demo(options, folder.path() / "pbrt");
+  const LoadedScene expected = open(folder.path() / "pbrt/island.pbrt", selection),
+                    found = open(write(options), selection);
   const auto bytes = [](const LoadedScene& loaded) {
     return static_cast<double>(loaded.scene->summary().bytes.packed());
   };
