@@ -9,13 +9,12 @@
 #include "image/exr.h"
 #include "motu/error.h"
 #include "motu/image_io.h"
+#include "render/fill_pixels.h"
 
 namespace motu {
 namespace {
 
 using Inputs = std::span<const MergeInput>;
-
-std::size_t pixels_in(const PixelBox& box) { return static_cast<std::size_t>(box.width()) * box.height(); }
 
 /// Calls `visit` with each pixel's index in `part` and in `whole`, which holds it.
 void each_pixel(const PixelBox& part, const PixelBox& whole, const auto& visit) {
@@ -32,7 +31,7 @@ PixelBox bounds_of(Inputs inputs) {
     const PixelBox& box = input.outline.window;
     all = {std::min(all.x0, box.x0), std::min(all.y0, box.y0), std::max(all.x1, box.x1), std::max(all.y1, box.y1)};
   }
-  if (pixels_in(all) > TileSource::max_texels)
+  if (pixel_count(all) > TileSource::max_texels)
     throw Error("the files span {}x{} pixels; expected at most {} in all", all.width(), all.height(),
                 TileSource::max_texels);
   return all;
@@ -95,7 +94,7 @@ class UnsampledLayers {
   /// It starts as a miss everywhere.
   Gathered& gathered(Aov aov) {
     Gathered& all = layers_[aov];
-    const std::size_t pixels = pixels_in(window_);
+    const std::size_t pixels = pixel_count(window_);
     all.is_known.resize(pixels);
     all.layer.ids.resize(is_id(aov) ? pixels : 0);
     all.layer.values.resize(is_id(aov) ? 0 : pixels * channel_count(aov),
@@ -131,11 +130,11 @@ class Merging {
     const Picture& first = inputs_[0].outline;
     MergedPicture merged{
         {.width = first.width, .height = first.height, .window = window_, .is_diagram = first.is_diagram},
-        std::vector<std::uint32_t>(pixels_in(window_))};
+        std::vector<std::uint32_t>(pixel_count(window_))};
     // In double, a pixel that one seed alone has keeps its bits. Only -0 + x is x for every x.
     std::vector<std::vector<double>> sums;
     sums.reserve(means_.size());
-    for (const Mean& mean : means_) sums.emplace_back(mean.channels() * pixels_in(window_), -0.);
+    for (const Mean& mean : means_) sums.emplace_back(mean.channels() * pixel_count(window_), -0.);
     for (Inputs rest = inputs_; !rest.empty();) {
       const std::size_t count = std::ranges::count(rest, rest[0].seeds, &MergeInput::seeds);
       add(mosaic_of(rest.first(count)), sums, merged.samples);
@@ -156,9 +155,9 @@ class Merging {
   /// Of files with one seed, whose samples are the same as far as they go: each pixel is that with the most.
   MergedPicture mosaic_of(Inputs inputs) {
     const PixelBox box = bounds_of(inputs);
-    MergedPicture mosaic{{.window = box}, std::vector<std::uint32_t>(pixels_in(box))};
-    for (const Mean& mean : means_) mean.in(mosaic.picture).resize(mean.channels() * pixels_in(box));
-    std::vector<std::uint32_t> sources(pixels_in(box));
+    MergedPicture mosaic{{.window = box}, std::vector<std::uint32_t>(pixel_count(box))};
+    for (const Mean& mean : means_) mean.in(mosaic.picture).resize(mean.channels() * pixel_count(box));
+    std::vector<std::uint32_t> sources(pixel_count(box));
     const Mean raw{.is_noisy = keeps_denoised_};
 
     for (std::uint32_t source = 0; source < inputs.size(); ++source) {

@@ -110,8 +110,7 @@ std::string MergeInput::attribute(const std::string& name) const {
 }
 
 std::optional<PixelBox> overlap_of(const MergeInput& a, const MergeInput& b) {
-  const PixelBox &p = a.outline.window, &q = b.outline.window;
-  const PixelBox box{std::max(p.x0, q.x0), std::max(p.y0, q.y0), std::min(p.x1, q.x1), std::min(p.y1, q.y1)};
+  const PixelBox box = intersection(a.outline.window, b.outline.window);
   return box.width() > 0 && box.height() > 0 ? std::optional(box) : std::nullopt;
 }
 
