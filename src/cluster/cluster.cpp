@@ -153,7 +153,9 @@ void Cluster::wait_for_caches(const std::function<bool()>& should_stop) {
 }
 
 void Cluster::finish(int exit_code) {
-  state_->stop_working();
+  // A viewer that ends during a reload has not joined its renderer, so the farm must stay.
+  if (state_->frame_buffer) state_->frame_buffer->stop();
+  if (state_->head_shelf) state_->head_shelf->close();
   cluster::Fabric& fabric = *state_->fabric;
   fabric.close(state_->chair.value().adjourn([&] { fabric.wake_all(); }), exit_code);
 }

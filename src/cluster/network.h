@@ -24,6 +24,8 @@ class Network {
     std::function<void(Rank)> on_lost;
     /// After each round of messages, and every few milliseconds if there are none.
     std::function<void()> on_idle;
+    /// A part of a long message has come. On a slow link, nothing else may be heard of its sender for seconds.
+    std::function<void(Rank from)> on_part;
   };
 
   Network() = default;

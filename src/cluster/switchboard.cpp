@@ -84,7 +84,7 @@ Switchboard::Switchboard(Fabric& fabric, Pace pace, Limits limits)
 void Switchboard::listen(Topic topic, Listener listener) {
   const auto lane = static_cast<std::size_t>(topic);
   const std::lock_guard calling(calling_[lane]);
-  const bool is_empty = !listener.on_message && !listener.on_lost && !listener.on_idle;
+  const bool is_empty = !listener.on_message && !listener.on_lost && !listener.on_idle && !listener.on_part;
   listeners_[lane] = is_empty ? nullptr : std::make_shared<const Listener>(std::move(listener));
 }
 
@@ -145,7 +145,7 @@ bool Switchboard::passes(Rank rank, std::size_t lane) const {
 
 void Switchboard::deliver(Rank from, std::size_t lane, std::string message) {
   if (lane != failure_lane) {
-    inboxes_[lane].push_back({from, std::move(message)});
+    inboxes_[lane].push_back({Event::Kind::message, from, std::move(message)});
   } else if (!failure_) {
     failure_ = failure_in(message);
   }
@@ -155,7 +155,7 @@ void Switchboard::lose(Rank rank, Standing standing) {
   if (standings_.at(rank) == Standing::dead) return;
   outboxes_.erase(rank);
   if (std::exchange(standings_[rank], standing) != Standing::present) return;
-  for (std::deque<Event>& inbox : inboxes_) inbox.push_back({rank, {}});
+  for (std::deque<Event>& inbox : inboxes_) inbox.push_back({Event::Kind::loss, rank});
 }
 
 void Switchboard::run(const std::stop_token& stop) {
@@ -207,10 +207,15 @@ bool Switchboard::collect() {
     const std::size_t lane = mark & ~continues;
     std::string& message = unfinished_[from].at(lane);
     message.empty() ? message.swap(packet) : void(message += packet);
-    if (mark & continues) continue;
-    std::string whole = std::exchange(message, {});
+    const bool is_whole = (mark & continues) == 0;
+    std::string whole = is_whole ? std::exchange(message, {}) : "";
     const std::lock_guard lock(mutex_);
-    if (passes(from, lane)) deliver(from, lane, std::move(whole));
+    if (!passes(from, lane)) continue;
+    if (is_whole) {
+      deliver(from, lane, std::move(whole));
+    } else if (lane != failure_lane) {
+      inboxes_[lane].push_back({Event::Kind::part, from});
+    }
   }
   for (const Rank dead : news.deaths) {
     unfinished_.erase(dead);
@@ -228,17 +233,18 @@ void Switchboard::dispatch() {
     std::unique_lock lock(mutex_);
     // Only those that are there now, so that a listener that sends to itself does not keep the others waiting.
     for (std::size_t left = inboxes_[lane].size() + 1; left > 0 && listener == listeners_[lane]; --left) {
-      std::optional<Event> event;
+      Event event;
       if (left > 1) {
         event = std::move(inboxes_[lane].front());
         inboxes_[lane].pop_front();
       }
       lock.unlock();
       try {
-        if (!event && listener->on_idle) listener->on_idle();
-        if (event && !event->message && listener->on_lost) listener->on_lost(event->from);
-        if (event && event->message && listener->on_message)
-          listener->on_message(event->from, std::move(*event->message));
+        using enum Event::Kind;
+        if (event.kind == idle && listener->on_idle) listener->on_idle();
+        if (event.kind == loss && listener->on_lost) listener->on_lost(event.from);
+        if (event.kind == part && listener->on_part) listener->on_part(event.from);
+        if (event.kind == message && listener->on_message) listener->on_message(event.from, std::move(event.message));
       } catch (const std::exception&) {
         fail(std::current_exception());
       }

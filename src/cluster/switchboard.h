@@ -61,8 +61,10 @@ class Switchboard final : public Network {
     std::string next_packet();
   };
   struct Event {
-    Rank from;
-    std::optional<std::string> message;  ///< None if that rank is lost.
+    enum class Kind : std::uint8_t { message, part, loss, idle };
+    Kind kind = Kind::idle;
+    Rank from = 0;
+    std::string message;
   };
 
   void post(Rank to, std::size_t lane, std::string bytes);

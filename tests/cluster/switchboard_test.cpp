@@ -67,6 +67,17 @@ TEST(Switchboard, ALongMessageDoesNotHoldUpAnotherTopic) {
   EXPECT_THAT(Ear(ranks[1], Topic::frame).wait_for(1), ElementsAre("urgent"));
 }
 
+TEST(Switchboard, ALongMessageIsHeardOfBeforeItIsWhole) {
+  std::atomic<bool> has_part = false, is_whole = false;
+  LocalCluster ranks(2);
+  ranks[0].listen(Topic::frame, {.on_message = [&](Rank, const std::string&) { is_whole = true; },
+                                 .on_part = [&](Rank from) { has_part = from == 1; }});
+  ranks.stall_after(0, 1 << 20);
+  ranks[1].send(0, Topic::frame, std::string(16 << 20, 'x'));
+  EXPECT_TRUE(eventually([&] { return has_part.load(); }));
+  EXPECT_FALSE(is_whole);
+}
+
 TEST(Switchboard, AStalledRankHoldsUpNoOtherAndMissesNothing) {
   LocalCluster ranks(3);
   ranks.stall(1);

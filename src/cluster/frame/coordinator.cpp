@@ -37,7 +37,7 @@ Coordinator::Coordinator(int ranks, Post post, HasScene has_scene, double now)
 std::vector<Rank> Coordinator::fit_to_own() const {
   std::vector<Rank> ranks;
   for (Rank rank = 0; rank < std::ssize(peers_); ++rank)
-    if (peers_[rank].is_there() && !peers_[rank].is_slow) ranks.push_back(rank);
+    if (peers_[rank].is_there() && !peers_[rank].is_slow && (rank == head || !peers_[rank].lags)) ranks.push_back(rank);
   if (ranks.size() > most_ranks_with_head) ranks.erase(ranks.begin());
   return ranks;
 }
@@ -135,6 +135,12 @@ std::shared_ptr<const Coordinator::Gather> Coordinator::gather(Order order, doub
   return gather;
 }
 
+bool Coordinator::has_own_pieces(const Gather& gather) const {
+  for (std::size_t region = 0; region < gather.pieces.size(); ++region)
+    if (view_->owners[region] == head && !gather.pieces[region]) return false;
+  return true;
+}
+
 std::uint64_t Coordinator::dropped_samples() const {
   return std::reduce(view_->dropped_samples.begin(), view_->dropped_samples.end());
 }
@@ -144,8 +150,17 @@ void Coordinator::hear(Rank from, double now) {
   may_deal_ |= std::exchange(peers_[from].is_silent, false);
 }
 
+void Coordinator::hear_part(Rank from, double now) {
+  hear(from, now);
+  peers_[from].sent_bulk_at = now;
+}
+
 void Coordinator::take(Rank from, const Alive& alive, double /*now*/) {
   may_deal_ |= std::exchange(peers_[from].threads, alive.threads) != alive.threads;
+  // Where the head lags too, as under one quota, it would do no better.
+  peers_[from].lags = alive.lags && (from == head || !peers_[head].lags);
+  // A gather has its own deadline, and minutes of denoising might be lost.
+  if (from != head && peers_[from].lags && gathers_.empty()) take_regions_from(from);
 }
 
 void Coordinator::take(Rank from, const Receipts& receipts, double /*now*/) {
@@ -206,6 +221,7 @@ void Coordinator::look_for_stalls(double now) {
     for (std::size_t region = 0; region < gather->pieces.size(); ++region) {
       const Rank owner = view_->owners[region];
       if (gather->pieces[region] || owner == head) continue;
+      if (const auto sent = peers_[owner].sent_bulk_at; sent && now - *sent < silence_seconds) continue;
       peers_[owner].is_slow = true;
       unfit.push_back(owner);
     }

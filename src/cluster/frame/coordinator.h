@@ -39,12 +39,16 @@ class Coordinator {
   std::shared_ptr<const Gather> gather(Order order, double now);
   /// What the owners last sent.
   const SavedTiles& saved_tiles() const { return view_->saved; }
+  /// Whether the head's own regions, of which it has no other copy, are in.
+  bool has_own_pieces(const Gather& gather) const;
   std::uint64_t dropped_samples() const;
   const std::set<std::string>& damaged_textures() const { return view_->damaged_textures; }
   WorkDone take_work() { return std::exchange(view_->work, {}); }
 
   /// Any message shows that its sender lives.
   void hear(Rank from, double now);
+  /// A part of a long message also shows that it is handing something in, as fast as its link allows.
+  void hear_part(Rank from, double now);
   void take(Rank from, const Alive& alive, double now);
   void take(Rank from, const Receipts& receipts, double now);
   void take(Rank from, Backup backup, double now);
@@ -56,10 +60,12 @@ class Coordinator {
  private:
   struct Peer {
     double heard_at = 0;
+    std::optional<double> sent_bulk_at;
     int threads = 0;  ///< 0 until it has said.
     ViewId told = 0;
     bool is_lost = false, is_silent = false;
     bool is_slow = false;  ///< At finishing, so it is given no more regions.
+    bool lags = false;     ///< It is given none meanwhile, since all who trace a region wait for its owner.
 
     bool is_there() const { return !is_lost && !is_silent; }
   };

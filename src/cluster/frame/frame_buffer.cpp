@@ -4,6 +4,7 @@
 #include <tbb/global_control.h>
 
 #include "cluster/frame/head.h"
+#include "cluster/frame/lag_meter.h"
 #include "cluster/frame/owner.h"
 #include "cluster/frame/tile_tracer.h"
 
@@ -28,8 +29,20 @@ struct FrameBuffer::State {
     }
   }
 
-  void take(Rank from, FrameMessage message) {
+  double wake() {
     const double now = steady_seconds();
+    lag.wake(now);
+    return now;
+  }
+
+  void take_part(Rank from) {
+    const double now = wake();
+    if (head) head->with_coordinator([&](Coordinator& coordinator) { coordinator.hear_part(from, now); });
+  }
+
+  void take(Rank from, const std::string& bytes) {
+    const double now = wake();
+    auto message = unpack<FrameMessage>(bytes);
     if (head) head->with_coordinator([&](Coordinator& coordinator) { coordinator.hear(from, now); });
     const auto route = [&]<class Body>(Body& body) {
       if constexpr (std::same_as<Body, Begin>) {
@@ -51,19 +64,21 @@ struct FrameBuffer::State {
 
   void tick() {
     constexpr double heartbeat_seconds = 0.2;
-    const double now = steady_seconds();
+    const double now = wake();
     if (now >= heartbeat_due) {
       heartbeat_due = now + heartbeat_seconds;
-      post(cluster::head, Alive{threads});
+      post(cluster::head, Alive{threads, lag.lags()});
     }
     owner.tick(now);
     if (head) head->tick(now);
+    lag.rest(steady_seconds());
   }
 
   Network& network;
   SceneShelf& shelf;
   const int threads = static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
   double heartbeat_due = 0;
+  LagMeter lag;
   const Post post = [this](Rank to, const FrameMessage& message) { network.send(to, Topic::frame, pack(message)); };
   const std::function<void(std::exception_ptr)> fail = [this](std::exception_ptr failure) {
     network.fail(std::move(failure));
@@ -79,14 +94,17 @@ FrameBuffer::FrameBuffer(Network& network, SceneShelf& shelf) : state_(std::make
   const auto on_lost = [state](Rank rank) {
     if (state->head) state->head->with_coordinator([&](Coordinator& coordinator) { coordinator.lose(rank); });
   };
-  network.listen(Topic::frame,
-                 {[state](Rank from, const std::string& bytes) { state->take(from, unpack<FrameMessage>(bytes)); },
-                  on_lost, [state] { state->tick(); }});
+  network.listen(Topic::frame, {[state](Rank from, const std::string& bytes) { state->take(from, bytes); }, on_lost,
+                                [state] { state->tick(); }, [state](Rank from) { state->take_part(from); }});
 }
 
-FrameBuffer::~FrameBuffer() {
+FrameBuffer::~FrameBuffer() { stop(); }
+
+void FrameBuffer::stop() {
   state_->network.listen(Topic::frame, {});
   if (!state_->head) state_->shelf.ask_for(0, {});
+  state_->tracer.end();
+  state_->owner.end();
 }
 
 Farm& FrameBuffer::farm() { return state_->head.value(); }

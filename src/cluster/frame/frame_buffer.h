@@ -18,6 +18,8 @@ class FrameBuffer {
 
   /// Only on the head. The settings that it is given must name the target that all ranks have.
   Farm& farm();
+  /// Ends its work for good. The farm and its buffers stay valid, for threads that are still leaving them.
+  void stop();
 
  private:
   struct State;

@@ -1,9 +1,9 @@
 #include "cluster/frame/head.h"
 
 #include <chrono>
-#include <cmath>
 
 #include "render/crew.h"
+#include "render/fill_pixels.h"
 #include "render/film.h"
 #include "scene/scene_data.h"
 
@@ -72,10 +72,11 @@ class Head::Buffer final : public FarmBuffer {
   FilmSums sums() override {
     Lock lock(head_.mutex_);
     if (sums_at_cancel_) return *sums_at_cancel_;
-    // The launcher may have signalled the workers too, and kills all ranks soon after. So an owner that is not quick
-    // counts with its last backup.
-    const double deadline = steady_seconds() + (was_cancelled_ ? hurried_seconds : INFINITY);
-    gather(lock, {}, {[&](double /*share*/) { return steady_seconds() < deadline; }});
+    if (was_cancelled_) {
+      back_up_in_haste(lock);
+    } else {
+      gather(lock, {}, {});
+    }
     if (!is_current()) throw std::logic_error("the sums of a picture that is over were asked for");
     const Coordinator::SavedTiles tiles = coordinator_.saved_tiles();
     lock.unlock();
@@ -136,7 +137,6 @@ class Head::Buffer final : public FarmBuffer {
   }
 
  private:
-  static constexpr double hurried_seconds = 0.1;
   using Lock = std::unique_lock<std::mutex>;
 
   // These need the lock.
@@ -171,6 +171,24 @@ class Head::Buffer final : public FarmBuffer {
       if (gather->missing == 0) return gather;
     }
     return nullptr;
+  }
+
+  /// The launcher may have signalled the workers too, and kills all ranks soon after. So nothing more is leased, and
+  /// a worker that takes much longer than saving will counts with its last backup.
+  void back_up_in_haste(Lock& lock) {
+    constexpr double least_seconds = 0.1, bytes_a_second = 50e6;
+    const auto bytes = static_cast<double>(pixel_count(layout_.window) * Film::Format::of(settings_).bytes_per_pixel());
+    const double deadline = steady_seconds() + least_seconds + bytes / bytes_a_second;
+    if (is_current()) coordinator_.want(0, 0, steady_seconds());
+    while (is_current()) {
+      const std::shared_ptr<const Coordinator::Gather> gather = coordinator_.gather({}, steady_seconds());
+      const auto is_over = [&] {
+        return gather->missing == 0 || gather->is_void ||
+               (steady_seconds() > deadline && coordinator_.has_own_pieces(*gather));
+      };
+      wait(lock, {}, is_over, [] { return 0.; });
+      if (!gather->is_void) return;
+    }
   }
 
   Head& head_;

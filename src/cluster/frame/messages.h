@@ -178,6 +178,7 @@ struct Piece {
 /// From every rank, several times a second.
 struct Alive {
   int threads = 0;
+  bool lags = false;  ///< See `LagMeter`.
 };
 
 using FrameMessage =

@@ -8,8 +8,10 @@ namespace {
 
 /// Receipts are collected for this long, unless they end a pass.
 constexpr double receipt_seconds = 0.002;
-/// Backups come at this interval, or as much more slowly as keeps all of them within this rate.
-constexpr double least_backup_seconds = 3, backup_bytes_a_second = 50e6;
+/// Regular backups start at this interval, and those of all owners together keep within this rate.
+constexpr double backup_seconds = 3, all_backup_bytes_a_second = 50e6;
+/// A backup goes in parts, so that receipts and fetches never wait long. One that the head waits for has larger ones.
+constexpr double regular_part_bytes = 256 << 10, ordered_part_bytes = 4 << 20;
 
 }  // namespace
 
@@ -20,10 +22,11 @@ void Owner::begin(const Begin& view, double now) {
   view_ = view.view;
   std::erase_if(early_, [&](const Early& early) { return early.address.view < view_; });
   receipts_ = {view_};
-  const auto bytes =
-      static_cast<double>(pixel_count(view.layout.window) * Film::Format::of(view.settings).bytes_per_pixel());
-  backup_seconds_ = std::max(least_backup_seconds, bytes / backup_bytes_a_second);
-  backup_due_ = now + backup_seconds_;
+  drop_backup();
+  tile_bytes_ =
+      static_cast<double>(pixel_count(view.layout.tile(0)) * Film::Format::of(view.settings).bytes_per_pixel());
+  backup_bytes_a_second_ = all_backup_bytes_a_second / view.layout.region_count();
+  backup_due_ = now + backup_seconds;
   regions_.begin(view);
   finisher_.begin(view);
 }
@@ -32,6 +35,7 @@ void Owner::end() {
   ++view_;  // Whatever still comes for it is late.
   std::erase_if(early_, [&](const Early& early) { return early.address.view < view_; });
   receipts_ = {};
+  drop_backup();
   finisher_.end();
   regions_.end();
 }
@@ -41,7 +45,7 @@ void Owner::take(Rank from, const Address& address, FrameMessage message, double
   if (const auto* adopt = std::get_if<Adopt>(&message)) {
     regions_.adopt(*adopt);
     // Spread out, so that they do not hold up a frame on the head's link.
-    backup_due_ = now + backup_seconds_ * (1 - address.region % 16 / 32.);
+    backup_due_ = now + backup_seconds * (1 - address.region % 16 / 32.);
     for (Early& early : std::exchange(early_, {})) take(early.from, early.address, std::move(early.message), now);
   } else if (!regions_.owns(address)) {
     early_.push_back({from, address, std::move(message)});
@@ -54,8 +58,8 @@ void Owner::take(Rank from, const Address& address, FrameMessage message, double
   } else if (auto& finish = std::get<Finish>(message); finish.order.finishing) {
     finisher_.take(std::move(finish));
   } else {
-    back_up();
-    post_(head, Piece{finish.order.gather, address.region});
+    unsent_ = regions_.unsaved();
+    ordered_.push_back({finish.order.gather, address.region});
   }
 }
 
@@ -69,16 +73,34 @@ void Owner::accept(Rank worker, const Traced& traced, double now) {
   if (is_head_ || regions_.is_level(traced.to.region)) receipts_due_ = now;
 }
 
-void Owner::back_up() {
-  if (std::vector<TileSums> tiles = regions_.take_unsaved(); !tiles.empty())
-    post_(head, Backup{view_, std::move(tiles)});
+void Owner::back_up(double now) {
+  if (!is_head_ && unsent_.empty() && now >= backup_due_) {
+    backup_due_ = now + backup_seconds;
+    unsent_ = regions_.unsaved();
+  }
+  if (!unsent_.empty() && (!ordered_.empty() || now >= part_due_)) {
+    Backup part{view_};
+    double bytes = 0;
+    for (; !unsent_.empty() && bytes < (ordered_.empty() ? regular_part_bytes : ordered_part_bytes);
+         unsent_.pop_back()) {
+      part.tiles.push_back(regions_.take_unsaved(unsent_.back()));
+      bytes += tile_bytes_;
+    }
+    part_due_ = now + bytes / backup_bytes_a_second_;
+    post_(head, std::move(part));
+  }
+  if (!unsent_.empty()) return;
+  for (Piece& piece : std::exchange(ordered_, {})) post_(head, std::move(piece));
+}
+
+void Owner::drop_backup() {
+  unsent_.clear();
+  ordered_.clear();
 }
 
 void Owner::tick(double now) {
   if (!receipts_.tiles.empty() && now >= receipts_due_) post_(head, std::exchange(receipts_, {view_}));
-  if (is_head_ || now < backup_due_) return;
-  backup_due_ = now + backup_seconds_;
-  back_up();
+  back_up(now);
 }
 
 }  // namespace motu::cluster

@@ -26,14 +26,18 @@ class Owner {
   };
 
   void accept(Rank worker, const Traced& traced, double now);
-  void back_up();
+  void back_up(double now);
+  void drop_backup();
 
   bool is_head_;
   Post post_;
   ViewId view_ = 0;
   std::vector<Early> early_;  ///< They have overtaken the head's `Adopt`.
   Receipts receipts_;
-  double receipts_due_ = 0, backup_due_ = 0, backup_seconds_ = 0;
+  double receipts_due_ = 0, backup_due_ = 0, part_due_ = 0;
+  double tile_bytes_ = 0, backup_bytes_a_second_ = 0;
+  std::vector<int> unsent_;     ///< The tiles that the backup under way has yet to send.
+  std::vector<Piece> ordered_;  ///< They tell the head that it has ended.
   RegionStore regions_;
   Finisher finisher_;
 };

@@ -74,13 +74,20 @@ bool RegionStore::is_level(int region) const {
   return regions_.at(region).tiles_by_samples.size() == 1;
 }
 
-std::vector<TileSums> RegionStore::take_unsaved() {
+std::vector<int> RegionStore::unsaved() const {
   const std::lock_guard lock(mutex_);
-  std::vector<TileSums> tiles;
-  for (auto& [index, region] : regions_)
-    for (auto& [tile, held] : region.tiles)
-      if (!std::exchange(held.is_saved, true)) tiles.push_back(read(region, tile));
+  std::vector<int> tiles;
+  for (const auto& [index, region] : regions_)
+    for (const auto& [tile, held] : region.tiles)
+      if (!held.is_saved) tiles.push_back(tile);
   return tiles;
+}
+
+TileSums RegionStore::take_unsaved(int tile) {
+  const std::lock_guard lock(mutex_);
+  Region& region = regions_.at(view_.layout.region_of(tile));
+  region.tiles.at(tile).is_saved = true;
+  return read(region, tile);
 }
 
 std::optional<Picture> RegionStore::develop(const Address& address, const std::set<Aov>& layers) {

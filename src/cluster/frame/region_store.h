@@ -27,7 +27,9 @@ class RegionStore {
   bool is_level(int region) const;
 
   /// The tiles that have changed since the head last had them.
-  std::vector<TileSums> take_unsaved();
+  std::vector<int> unsaved() const;
+  /// Reads one of those, which then counts as saved.
+  TileSums take_unsaved(int tile);
   /// None if it no longer owns the region.
   std::optional<Picture> develop(const Address& address, const std::set<Aov>& layers);
 

@@ -134,6 +134,37 @@ TEST_F(Coordinating, ASilentOwnersRegionGoesOnFromItsBackup) {
   EXPECT_EQ(coordinator.book().least_samples(), 5);
 }
 
+TEST_F(Coordinating, AnOwnerWhosePieceIsOnASlowLinkIsNeitherSilentNorSlow) {
+  const auto gather = coordinator.gather({}, now);
+  for (const int region : {0, 1}) coordinator.take(region, Piece{1, region}, now);
+  for (int part = 0; part < 50; ++part) {
+    coordinator.hear_part(2, now);
+    pass(0.1, {0, 1});
+  }
+  EXPECT_FALSE(gather->is_void);
+  pass(1.1, {0, 1});
+  EXPECT_TRUE(gather->is_void);
+}
+
+TEST_F(Coordinating, ARankOwnsNothingWhileItLagsUnlessTheHeadDoesToo) {
+  const auto owns_anew = [&](Rank rank) {
+    owners.clear();
+    coordinator.begin(1, {.width = 384, .height = 256}, nullptr);
+    return std::ranges::any_of(owners, [&](const auto& entry) { return entry.second == rank; });
+  };
+  const auto gather = coordinator.gather({}, now);
+  coordinator.take(2, Alive{1, true}, now);
+  EXPECT_FALSE(gather->is_void);
+  for (const int region : {0, 1, 2}) coordinator.take(region, Piece{1, region}, now);
+  coordinator.take(2, Alive{1, true}, now);
+  EXPECT_NE(owners[2], 2);
+  EXPECT_FALSE(owns_anew(2));
+  coordinator.take(2, Alive{1, false}, now);
+  EXPECT_TRUE(owns_anew(2));
+  for (const Rank rank : {0, 1, 2}) coordinator.take(rank, Alive{1, true}, now);
+  for (const Rank rank : {0, 1, 2}) EXPECT_TRUE(owns_anew(rank));
+}
+
 TEST_F(Coordinating, AHeadThatWasHeldUpBlamesNoOne) {
   const std::map<int, Rank> before = owners;
   coordinator.tick(now += 30);

@@ -71,6 +71,17 @@ TEST(Farm, AnOwnerThatIsLostAfterTheLastSampleIsReplaced) {
   EXPECT_EQ(buffer->finish({}, {}).value().picture.rgba, rendered(view).rgba);
 }
 
+TEST(Farm, AnInterruptKeepsTheHeadsOwnSamplesThoughAnOwnerHasJustBeenLost) {
+  const View view = garden(1 << 20);
+  LocalFarm farm(2, view.scene);
+  const std::shared_ptr<FarmBuffer> buffer = farm.farm().begin(view.scene, view.settings, nullptr);
+  ASSERT_TRUE(buffer->sample(4, 4, {}));
+  farm.ranks.kill(1);
+  ASSERT_TRUE(eventually([&] { return farm.ranks[0].standing(1) == cluster::Switchboard::Standing::dead; }));
+  ASSERT_FALSE(buffer->sample(1 << 20, 1 << 20, {[](double) { return false; }}));
+  EXPECT_GE(buffer->sums().samples(0), 4);
+}
+
 TEST(Farm, SumsPassBetweenAnyNumbersOfRanks) {
   const View view = garden(96);
   FilmSums sums;
