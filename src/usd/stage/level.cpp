@@ -70,7 +70,7 @@ int choose_level(const OpenStage& open, const StageView& view, Diagnostics& diag
   const int level = budget.level();
   const double millions = FaceBudget::max_faces / 1e6;
   diagnostics.report(
-      Finding::note, {},
+      Finding::note, {open.stage()->GetRootLayer()->GetRealPath()},
       level == 0
           ? fmt::format("subdivision level 0, since level 1 would make {} M faces or more; --subdivide sets it",
                         millions)
