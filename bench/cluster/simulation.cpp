@@ -133,11 +133,12 @@ class Simulation {
     on_head([&] {
       for (const auto& [from, bytes] : inbox) {
         coordinator_.hear(from, now_);
-        const auto take = [&, from = from](auto&& body) {
-          if constexpr (requires { coordinator_.take(from, std::move(body), now_); })
+        const auto take = [&, from = from](auto& body) {
+          if constexpr (requires { coordinator_.take(from, body, now_); })
             coordinator_.take(from, std::move(body), now_);
         };
-        std::visit(take, unpack<FrameMessage>(bytes));
+        auto message = unpack<FrameMessage>(bytes);
+        std::visit(take, message);
       }
       coordinator_.tick(now_);
     });

@@ -77,7 +77,7 @@ class ArchiveReader {
   void operator()(auto&&... values) { (get(values), ...); }
   template <class T>
   T next() {
-    T value{};
+    T value{};  // NOLINT(bugprone-invalid-enum-default-initialization): it is overwritten.
     get(value);
     return value;
   }

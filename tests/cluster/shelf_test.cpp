@@ -162,7 +162,7 @@ TEST_F(SharedScenes, EveryKindOfEditGivesAWorkerTheSameBits) {
   const InstancePath ball{{ObjectId{1}, 0}};
   // Large enough to go as a parcel.
   const auto image = std::make_shared<Image>(1024, 1024, 3, TexelType::u8, std::vector(3 << 20, std::byte{200}));
-  TextureId texture{};
+  TextureId texture = TextureId::none;
   MaterialId material{};
   LightId light{};
   ShapeId shape{}, lamp{};

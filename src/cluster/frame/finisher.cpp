@@ -71,7 +71,8 @@ void Finisher::take(Border border) {
           .try_emplace(border.to.region, Picture{border.pixels.width, border.pixels.height, box}, pixel_count(box))
           .first->second;
   paste(border.pixels, assembly.picture);
-  if ((assembly.missing_pixels -= pixel_count(border.pixels.window)) > 0) return;
+  assembly.missing_pixels -= pixel_count(border.pixels.window);
+  if (assembly.missing_pixels > 0) return;
 
   denoising_.add([this, to = border.to, order = std::move(border.order), picture = std::move(assembly.picture),
                   layout = layout_]() mutable {

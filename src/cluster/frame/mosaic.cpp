@@ -88,11 +88,11 @@ std::string join_regions(std::span<const std::string> regions, const Layout& lay
   for (const std::string_view region : regions)
     scans.push_back(region.substr(find_segment(region, start_of_scan).second));
   const int blocks_a_run = run_blocks(layout, will_be_enlarged);
+  std::vector<int> runs_across(layout.region_columns);
+  for (int column = 0; column < layout.region_columns; ++column)
+    runs_across[column] = blocks_over(layout.region(column).width(), will_be_enlarged) / blocks_a_run;
   int runs = 0;
   for (int first = 0; first < layout.region_count(); first += layout.region_columns) {
-    std::vector<int> runs_across;
-    for (int column = 0; column < layout.region_columns; ++column)
-      runs_across.push_back(blocks_over(layout.region(column).width(), will_be_enlarged) / blocks_a_run);
     for (int row = blocks_over(layout.region(first).height(), will_be_enlarged); row > 0; --row) {
       for (int column = 0; column < layout.region_columns; ++column) {
         for (int run = runs_across[column]; run > 0; --run) {
