@@ -1,5 +1,7 @@
 #include "hydra/scene/instancing.h"
 
+#include <pxr/base/tf/exception.h>
+
 #include "usd/lights/ray_visibility.h"
 
 namespace motu::hydra {
@@ -73,8 +75,8 @@ bool Prototype::operator==(const Prototype& other) const {
 }
 
 bool Batch::operator==(const Batch& other) const {
-  return revision == other.revision && indices == other.indices && places == other.places &&
-         prototype == other.prototype;
+  return instancer == other.instancer && revision == other.revision && indices == other.indices &&
+         places == other.places && prototype == other.prototype;
 }
 
 SdfPathVector Instancing::chain_of(const SdfPath& instancer) const {
@@ -121,13 +123,13 @@ void Instancing::revise(const SdfPath& path, std::optional<Instancer> now, bool 
   std::optional<std::vector<int>> moved;
   if (is_known && now->fault.empty()) {
     moved = now->moved_points(old->second, std::max(few_points, now->point_count / packed_for_one_move));
-    now->revision = old->second.revision;
   }
+  if (is_known) now->revision = old->second.revision;
   const bool changes_parent = !is_known || now->parent != old->second.parent;
   Instancer& kept = instancers_[path] = *std::move(now);
   if (changes_parent) outdate(path);
   if (moved && (moved->empty() || move_points(path, *moved, packer))) return;
-  kept.revision = ++revisions_;
+  ++kept.revision;
   outdate(path);
 }
 
@@ -177,7 +179,12 @@ void Instancing::plan(const SdfPath& path, const Inherited& inherited, int depth
   std::vector<Members> groups;
   std::multimap<std::pair<std::size_t, int>, std::size_t> by_start;
   const auto group_of = [&](const SdfPath& member) -> Members& {
-    const VtIntArray indices = instancer.delegate->GetInstanceIndices(path, member);
+    VtIntArray indices;
+    try {
+      indices = instancer.delegate->GetInstanceIndices(path, member);
+    } catch (const TfBaseException& error) {  // UsdImagingDelegate may keep a prim that has expired.
+      refuse(error.what());
+    }
     const std::pair start(indices.size(), indices.empty() ? 0 : indices[0]);
     for (auto [each, end] = by_start.equal_range(start); each != end; ++each)
       if (groups[each->second].indices == indices) return groups[each->second];

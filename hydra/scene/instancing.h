@@ -90,7 +90,6 @@ class Instancing {
   std::map<SdfPath, Root> roots_;
   std::set<SdfPath> outdated_roots_;
   std::map<ObjectId, const Batch*> batches_;  ///< By what they show.
-  std::uint64_t revisions_ = 0;
   std::size_t moved_points_ = 0;
 };
 

@@ -47,6 +47,7 @@ struct LiveScene::Mirror {
   Networks networks;
   LightList lights;
   Instancers instancers;
+  Notes unread_instancers;  ///< Of an update that failed.
   Conditions conditions;
   int automatic_level = usd::FaceBudget::max_level;
 
@@ -61,8 +62,19 @@ struct LiveScene::Mirror {
       agenda.bodies[path] = &body;
     }
   }
-  void revisit_instancers(Agenda& agenda) const {
-    for (const auto& [path, instancer] : instancers) agenda.instancers.try_emplace(path, Note{instancer.delegate});
+  /// Only those in use: UsdImagingDelegate leaves others behind, whose prims may have expired.
+  void revisit_instancers(HdDirtyBits dirty, Agenda& agenda) const {
+    std::set<SdfPath> seen;
+    for (const auto* bodies : {&gprims, &lamps}) {
+      for (const auto& [path, body] : *bodies) {
+        if (!body.delegate || (is_lamp(body) && !lights.entries().contains(path))) continue;
+        auto next = instancers.find(body.instancer);
+        while (next != instancers.end() && seen.insert(next->first).second) {
+          agenda.instancers.try_emplace(next->first, Note{next->second.delegate}).first->second.dirty |= dirty;
+          next = instancers.find(next->second.parent);
+        }
+      }
+    }
   }
   void revisit_lights(Agenda& agenda) {
     for (const auto& [path, light] : lights.entries()) {
@@ -102,7 +114,7 @@ struct LiveScene::Mirror {
   void relink(Agenda& agenda, Diagnostics& findings) {
     revisit_gprims(HdChangeTracker::DirtyCategories, agenda);
     read_gprims(agenda);
-    revisit_instancers(agenda);
+    revisit_instancers(HdChangeTracker::DirtyCategories, agenda);
     std::set<TfToken> used;
     for (const auto& [path, body] : gprims) used.insert(body.categories.begin(), body.categories.end());
     for (const auto& [path, note] : agenda.instancers) {
@@ -140,6 +152,7 @@ struct LiveScene::Mirror {
     const Conditions before = std::exchange(conditions, now);
     Agenda agenda{.materials = read_materials(changes.materials, networks),
                   .instancers = std::move(changes.instancers)};
+    agenda.instancers.merge(std::exchange(unread_instancers, {}));
     bool recounts = before.scope != now.scope;
     for (const auto& [path, note] : changes.gprims) {
       Body& body = gprims[path];
@@ -157,9 +170,9 @@ struct LiveScene::Mirror {
     if (before.scope != now.scope || before.subdivision_level != now.subdivision_level) revisit_gprims(0, agenda);
     if (before.shutter != now.shutter) {
       revisit_gprims(HdChangeTracker::DirtyPoints | HdChangeTracker::DirtyTransform, agenda);
-      revisit_instancers(agenda);
     }
     read_gprims(agenda);
+    if (before.shutter != now.shutter) revisit_instancers(HdChangeTracker::DirtyPrimvar, agenda);
     relinks |= lights.read(mesh_lights_in(agenda));
     if (before.shutter != now.shutter || before.shows_domes != now.shows_domes) revisit_lights(agenda);
     // A dome stops being a backdrop once a prim joins its set.
@@ -201,7 +214,11 @@ struct LiveScene::Mirror {
     }
     for (const auto& [path, note] : agenda.instancers) {
       std::optional<Instancer> now;
-      if (note.delegate) now.emplace(*note.delegate, path, conditions.shutter, lights.has_links());
+      if (note.delegate && note.dirty == HdChangeTracker::DirtyCategories && instancers.contains(path)) {
+        now.emplace(instancers.at(path)).categories = {*note.delegate, path};
+      } else if (note.delegate) {
+        now.emplace(*note.delegate, path, conditions.shutter, lights.has_links());
+      }
       instancing.revise(path, std::move(now), note.dirty & HdChangeTracker::DirtyInstanceIndex, packer);
     }
     for (const auto& [path, body] : agenda.bodies) settle(*body, packer);
@@ -233,8 +250,6 @@ struct LiveScene::Mirror {
     start_packing();
     revisit_gprims(0, agenda);
     revisit_lights(agenda);
-    revisit_instancers(agenda);
-    instancers.clear();
     apply(std::move(agenda), findings);
     if (!conditions.subdivision_level && automatic_level < usd::FaceBudget::max_level)
       findings.report(Finding::note, {},
@@ -244,8 +259,10 @@ struct LiveScene::Mirror {
   void update(const Agenda& agenda, Diagnostics& findings) {
     const auto to_pack = static_cast<std::size_t>(std::ranges::count_if(
         agenda.bodies, [](const auto& entry) { return entry.second->outdated.shape && entry.second->is_shown(); }));
-    const bool is_idle = agenda.bodies.empty() && agenda.instancers.empty() && agenda.lights.empty();
-    if (has_failed && is_idle) return;
+    if (has_failed && agenda.bodies.empty() && agenda.lights.empty()) {
+      unread_instancers = agenda.instancers;
+      return;
+    }
     if (packing && !has_failed && (to_pack < many_bodies || 2 * to_pack < gprims.size())) {
       try {
         return apply(agenda, findings);
@@ -281,8 +298,7 @@ LiveScene::State LiveScene::update(Changes changes, const Conditions& conditions
     mirror.has_failed = true;
     mirror.start_packing();
     mirror.packing->scene = SceneBuilder(findings).finish();
-    for (const auto& [path, note] : agenda.instancers)
-      note.delegate ? void(mirror.instancers[path].delegate = note.delegate) : void(mirror.instancers.erase(path));
+    mirror.unread_instancers = agenda.instancers;
   }
   for (const SdfPath& path : agenda.lights)
     if (!mirror.lights.entries().contains(path)) mirror.lamps.erase(path);

@@ -1,5 +1,7 @@
 #include "hydra/scene/packer.h"
 
+#include <pxr/base/tf/exception.h>
+
 #include "usd/lights/ray_visibility.h"
 
 namespace motu::hydra {
@@ -123,6 +125,8 @@ void fit(const Packer& packer, Body& body, Copy& copy, ObjectId parent) {
     Fitting(packer, body, copy, /*is_rehearsal=*/false).run(packer.shop.sink(), parent);
   } catch (const Error& error) {
     findings.report(Finding::unsupported, where, error.what());
+  } catch (const TfBaseException& error) {  // UsdImagingDelegate may keep a prim that has expired.
+    findings.report(Finding::damaged_file, where, error.what());
   }
   findings.locate(known, where);
 }
@@ -253,6 +257,8 @@ bool Packer::redress(Body& body) const {
       }
     } catch (const Error&) {
       return false;  // Packing reports it.
+    } catch (const TfBaseException&) {
+      return false;
     }
     bool is_possible = std::ranges::equal(copy.parts, next.parts, can_become);
     for (Part& part : next.parts) {

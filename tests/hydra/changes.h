@@ -103,12 +103,6 @@ inline constexpr Change changes[] = {
     {"LightLink", 7, 13, R"(over "Lights" { over "Sun" { uniform bool collection:lightLink:includeRoot = false
         rel collection:lightLink:includes = [</Pebble>, </First>, </Rows>] } })"},
     {"ShadowLink", 9, 8, R"(over "Lights" { over "Sun" { rel collection:shadowLink:excludes = </Pebble> } })"},
-    {"LinkAroundAnInnerInstancer", 11, 12,
-     R"(over "Lights" { over "Sun" { rel collection:lightLink:excludes = </First> } }
-        over "Stool" { def PointInstancer "Lid" { rel prototypes = </Stool/Lid/Slab>
-        int[] protoIndices = [0]
-        point3f[] positions = [(0, 1, 0)]
-        def Cube "Slab" { double size = 1.4 } } })"},
     {"Backdrop", 0, 0, R"(over "Lights" { def DomeLight "Backdrop" { color3f inputs:color = (0.9, 0.2, 0.2)
         uniform bool collection:lightLink:includeRoot = false } })"},
     {"SkyHiddenByAPrimvar", 0, 0, R"(over "Lights" { over "Sky" { bool primvars:motu:visibility:camera = 0 } })"},

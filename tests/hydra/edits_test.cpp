@@ -80,6 +80,21 @@ TEST(Sequences, AnotherFrameIsAnEditWithOtherNoise) {
   EXPECT_NE(host.render().values, last.values);
 }
 
+TEST(Sequences, AnInstancerInANativeInstanceHasItsLinks) {
+  const std::string lid = R"(over "Stool" { def PointInstancer "Lid" { rel prototypes = </Stool/Lid/Slab>
+      int[] protoIndices = [0]
+      point3f[] positions = [(0, 1, 0)]
+      def Cube "Slab" { double size = 1.4 } } })";
+  Host host(lid);
+  const Pixels before = host.render();
+  host.change(lid + R"(over "Lights" { over "Sun" { rel collection:lightLink:excludes = </First> } })");
+  EXPECT_GT(distance(host.render(), before), different);
+  EXPECT_LT(distance(host.render(), imported_picture(host)), same);
+  host.change("");  // UsdImagingDelegate keeps the instancer, and would crash if it were read again.
+  EXPECT_TRUE(host.draw());
+  EXPECT_EQ(host.statistic("motu:packings"), 1) << host.messages();
+}
+
 TEST(Sequences, SkinnedMeshesFollowTheirSkeleton) {
   Host host(R"(def SkelRoot "Rig" {
     def Skeleton "Skeleton" (prepend apiSchemas = ["SkelBindingAPI"]) {
