@@ -152,7 +152,8 @@ void Host::pause(bool pauses) { pauses ? state_->engine->PauseRenderer() : state
 void Host::stop(bool stops) { stops ? state_->engine->StopRenderer() : state_->engine->RestartRenderer(); }
 
 double Host::statistic(const std::string& name) const {
-  return VtValue::Cast<double>(state_->engine->GetRenderStats()[name]).Get<double>();
+  const VtValue value = VtValue::Cast<double>(state_->engine->GetRenderStats()[name]);
+  return value.Get<double>();
 }
 
 std::string Host::messages() const {
