@@ -2,6 +2,7 @@
 
 #include <pxr/usd/pcp/primIndex.h>
 
+#include <mutex>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -13,6 +14,11 @@
 
 namespace motu::usd {
 namespace {
+
+UsdPrim shared_material_prim(const UsdShadeMaterial& material) {
+  const UsdPrim prim = material.GetPrim();
+  return prim.IsInstanceProxy() ? prim.GetPrimInPrototype() : prim;
+}
 
 /// One shape's primvars, each looked up once.
 class ShapePrimvars {
@@ -68,18 +74,38 @@ struct StageLooks::State {
   std::unordered_multimap<std::size_t, std::pair<Texture, TextureId>> textures;
   std::unordered_multimap<std::string, SharedMaterial> shared;
   std::unordered_set<std::string> names;
+  std::mutex ahead_mutex;
+  /// Has every material that some thread has begun to read, and its networks from when they are read until they are
+  /// used.
+  std::unordered_map<SdfPath, std::optional<MaterialNetworks>, SdfPath::Hash> ahead;
 
   State(SceneSink& to, Diagnostics& findings, InputLog& log, UsdTimeCode at)
       : sink(to), diagnostics(findings), translator(log), time(at) {}
 
+  void read_ahead(const UsdPrim& prim) {
+    std::unique_lock lock(ahead_mutex);
+    if (!ahead.try_emplace(prim.GetPath()).second) return;
+    lock.unlock();
+    MaterialNetworks networks = read_networks(UsdShadeMaterial(prim), time);
+    lock.lock();
+    ahead[prim.GetPath()] = std::move(networks);
+  }
+
+  /// It does not wait for a thread that is still reading them.
+  MaterialNetworks take_networks(const UsdPrim& prim) {
+    std::unique_lock lock(ahead_mutex);
+    std::optional<MaterialNetworks> networks = std::exchange(ahead[prim.GetPath()], std::nullopt);
+    lock.unlock();
+    return networks ? std::move(*networks) : read_networks(UsdShadeMaterial(prim), time);
+  }
+
   MaterialPrim& find(const UsdShadeMaterial& material) {
-    UsdPrim prim = material ? material.GetPrim() : UsdPrim();
-    if (prim && prim.IsInstanceProxy()) prim = prim.GetPrimInPrototype();
+    const UsdPrim prim = material ? shared_material_prim(material) : UsdPrim();
     const auto [known, is_new] = prims.try_emplace(prim ? prim.GetPath() : SdfPath());
     if (is_new && prim) {
       // A prototype's own path changes from run to run; that of the instance that it was made from does not.
       const SdfPath path = prim.IsInPrototype() ? prim.GetPrimIndex().GetPath() : prim.GetPath();
-      known->second = {path.GetString(), prim.GetName().GetString(), read_networks(UsdShadeMaterial(prim), time)};
+      known->second = {path.GetString(), prim.GetName().GetString(), take_networks(prim)};
       if (known->second.source.networks.empty())
         diagnostics.report(Finding::fallback, {path.GetString()},
                            "a material has no surface shader, so it falls back to displayColor");
@@ -147,6 +173,8 @@ const BoundLook& StageLooks::bind(const UsdShadeMaterial& material, const Primva
   BoundLook bound = state_->add(prim, std::move(look), primvars);
   return prim.looks.emplace(primvars.describe(prim.primvars, true), std::move(bound)).first->second;
 }
+
+void StageLooks::read_ahead(const UsdShadeMaterial& material) { state_->read_ahead(shared_material_prim(material)); }
 
 bool StageLooks::might_vary(const UsdShadeMaterial& material) { return state_->find(material).source.might_vary; }
 

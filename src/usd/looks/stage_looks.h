@@ -23,6 +23,9 @@ class StageLooks {
   /// Whether some input of `material` has time samples.
   bool might_vary(const pxr::UsdShadeMaterial& material);
 
+  /// Reads a valid `material` that will soon be used. Unlike the others, any thread may call it at any time.
+  void read_ahead(const pxr::UsdShadeMaterial& material);
+
  private:
   struct State;
   std::unique_ptr<State> state_;

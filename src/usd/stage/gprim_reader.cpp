@@ -13,6 +13,17 @@
 namespace motu::usd {
 namespace {
 
+/// Spelling out a path takes as long as reading a small mesh's arrays, and siblings come in a row.
+std::string text_of_path(const SdfPath& path) {
+  thread_local SdfPath parent;
+  thread_local std::string start;
+  if (SdfPath own = path.GetParentPath(); own != parent) {
+    start = own.IsAbsoluteRootPath() ? "/" : own.GetAsString() + '/';
+    parent = std::move(own);
+  }
+  return start + path.GetName();
+}
+
 class GprimReader {
  public:
   GprimReader(Gprim& gprim, const StageView& view) : gprim_(gprim), view_(view) {}
@@ -196,7 +207,7 @@ class GprimReader {
 Gprim::Gprim(const UsdPrim& prim, PrimKind kind, const Inherited& outer, const StageView& view)
     : authored(prim), inherited(outer.then_gprim(authored, view)), time(view.moment.frame) {
   if (!inherited.is_visible || !view.draws(inherited.purpose)) return;
-  path = prim.GetPath().GetAsString();
+  path = text_of_path(prim.GetPath());
   keys = inherited.placing.keys(view.moment, prim);
   is_light = StageLights::is_light(prim);
   changes = view.is_timeless && shape_changes(authored, inherited);

@@ -1,12 +1,16 @@
 #include "usd/stage/open_stage.h"
 
 #include <fmt/ranges.h>
+#include <pxr/base/tf/errorMark.h>
 #include <pxr/base/tf/getenv.h>
 #include <pxr/base/tf/stringUtils.h>
+#include <pxr/base/work/dispatcher.h>
 #include <pxr/usd/ar/packageUtils.h>
+#include <pxr/usd/ar/resolverContextBinder.h>
 #include <pxr/usd/pcp/errors.h>
 #include <pxr/usd/sdf/layer.h>
 #include <sys/stat.h>
+#include <tbb/concurrent_vector.h>
 
 namespace motu::usd {
 namespace {
@@ -22,6 +26,15 @@ std::string outer_file(const std::string& path) {
 fs::path beside(const SdfLayerHandle& anchor, const std::string& asset) {
   const std::string layer = anchor ? anchor->GetRealPath() : "";
   return (fs::path(outer_file(layer)).parent_path() / outer_file(asset)).lexically_normal();
+}
+
+/// Null if it cannot be read, which composing it will report.
+SdfLayerRefPtr open_quietly(const std::string& layer, const ArResolverContext& context) {
+  const ArResolverContextBinder binder(context);
+  const TfErrorMark errors;
+  SdfLayerRefPtr opened = SdfLayer::FindOrOpen(layer);
+  errors.Clear();
+  return opened;
 }
 
 }  // namespace
@@ -59,14 +72,23 @@ SdfPath OpenStage::prototype_of(const UsdPrim& instance) const {
 }
 
 void OpenStage::load(const UsdPrim& instance) {
+  const std::set<std::string> awaited = awaited_layers(instance.GetPrototype());
+  tbb::concurrent_vector<SdfLayerRefPtr> layers;
+  {
+    WorkDispatcher opening;  // It waits for its tasks when it ends.
+    for (const std::string& layer : awaited)
+      opening.Run([&, context = stage_->GetPathResolverContext()] { layers.push_back(open_quietly(layer, context)); });
+    unload_released();
+  }
   stage_->Load(instance.GetPath());
   if (!watch_layers()) unwatched_ = "a payload changed while the stage was loading";
   report_composition();
 }
 
-void OpenStage::unload(const UsdPrim& instance) {
+void OpenStage::unload_released() {
+  if (released_.IsEmpty()) return;
   if (!watch_layers()) unwatched_ = "a value clip changed while the stage was loading";
-  stage_->Load(instance.GetPath(), UsdLoadWithoutDescendants);
+  stage_->Load(std::exchange(released_, {}), UsdLoadWithoutDescendants);
 }
 
 bool OpenStage::watch_layers() {

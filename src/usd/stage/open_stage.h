@@ -27,13 +27,15 @@ class OpenStage {
   bool lacks_contents(const UsdPrim& instance) const { return heavy_.contains(instance.GetPath()); }
   // Of an instance that lacks its contents. Meanwhile no other thread may use the stage.
   void load(const UsdPrim& instance);
-  void unload(const UsdPrim& instance);
+  /// The next `load` unloads it, while other threads open the layers of its own instance.
+  void release(const UsdPrim& instance) { released_ = instance.GetPath(); }
 
   /// Call it when the stage has been read. Reports what USD has said, and tells the log of the value clips, which USD
   /// opens only as it needs them. Returns `UsdImport::unwatched`.
   std::string settle();
 
  private:
+  void unload_released();
   /// Tells the log of those that are new. False if one of them has changed since `opened_`.
   bool watch_layers();
   void watch_asset(const SdfLayerHandle& anchor, const std::string& asset);
@@ -45,6 +47,7 @@ class OpenStage {
   UsdMessages messages_;
   UsdStageRefPtr stage_;
   HeavyInstances heavy_;
+  SdfPath released_;
   timespec opened_{};
   std::set<std::string> watched_;
   std::set<std::tuple<Finding, std::string, std::string>> reported_;

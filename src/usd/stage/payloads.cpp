@@ -44,6 +44,15 @@ void load_outside_instances(UsdStage& stage) {
   }
 }
 
+std::vector<std::string> payload_layers(const UsdPrim& prim) {
+  std::vector<std::string> layers;
+  for (const SdfPrimSpecHandle& spec : prim.GetPrimStack())
+    for (const SdfPayload& payload : spec->GetPayloadList().GetAppliedItems())
+      if (!payload.GetAssetPath().empty())
+        layers.push_back(SdfComputeAssetPathRelativeToLayer(spec->GetLayer(), payload.GetAssetPath()));
+  return layers;
+}
+
 /// The size of the files that prototypes have yet to load, as far as that shows without opening them.
 class PayloadScales {
  public:
@@ -61,14 +70,10 @@ class PayloadScales {
  private:
   static std::uint64_t bytes_of_payloads(const UsdPrim& prim) {
     std::uint64_t bytes = 0;
-    for (const SdfPrimSpecHandle& spec : prim.GetPrimStack()) {
-      for (const SdfPayload& payload : spec->GetPayloadList().GetAppliedItems()) {
-        if (payload.GetAssetPath().empty()) continue;
-        std::error_code problem;
-        const auto size = std::filesystem::file_size(
-            SdfComputeAssetPathRelativeToLayer(spec->GetLayer(), payload.GetAssetPath()), problem);
-        if (!problem) bytes += size;
-      }
+    for (const std::string& layer : payload_layers(prim)) {
+      std::error_code problem;
+      const auto size = std::filesystem::file_size(layer, problem);
+      if (!problem) bytes += size;
     }
     return bytes;
   }
@@ -119,6 +124,13 @@ HeavyInstances load_light_payloads(UsdStage& stage) {
   if (!heavy.empty()) keep_what_is_needed(stage, heavy, light);
   if (!load(stage, light, UsdLoadWithDescendants)) heavy.clear();
   return heavy;
+}
+
+std::set<std::string> awaited_layers(const UsdPrim& prototype) {
+  std::set<std::string> layers;
+  for (const UsdPrim& prim : UsdPrimRange(prototype, UsdPrimIsActive))
+    if (awaits_loading(prim)) std::ranges::move(payload_layers(prim), std::inserter(layers, layers.end()));
+  return layers;
 }
 
 }  // namespace motu::usd

@@ -127,11 +127,18 @@ void ShapeQueue::flush() {
 
 void ShapeQueue::start_batch() {
   Batch& batch = batches_.emplace_back(std::exchange(waiting_, {}));
-  batch.reading = ReadPool::Job(pool_, [&batch, &view = walk_.view] {
+  batch.reading = ReadPool::Job(pool_, [&batch, &walk = walk_] {
     batch.gprims.reserve(batch.jobs.size());
     std::size_t points = 0;
+    UsdPrim last_material;
     for (const Job& job : batch.jobs) {
-      points += batch.gprims.emplace_back(job.prim, job.kind, *job.outer, view).points();
+      const Gprim& gprim = batch.gprims.emplace_back(job.prim, job.kind, *job.outer, walk.view);
+      for (const UsdShadeMaterial& material : gprim.materials) {
+        if (!material || material.GetPrim() == last_material) continue;
+        last_material = material.GetPrim();
+        walk.looks.read_ahead(material);
+      }
+      points += gprim.points();
       if (points > points_in_batch) break;
     }
   });

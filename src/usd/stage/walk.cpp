@@ -143,7 +143,7 @@ class Walker {
     visit_children(instance, inside, group);
     shapes_.flush();
     // What frames will need is looked at again after the walk.
-    if (!group.varies && varying_materials() == known) walk_.open.unload(instance);
+    if (!group.varies && varying_materials() == known) walk_.open.release(instance);
   }
 
   /// Of a point instancer's prototype. One that is only an instance needs no object of its own, which spares rays a
