@@ -310,20 +310,26 @@ TEST_F(UsdShot, ACameraMovesAndZoomsOverAStillScene) {
 TEST_F(UsdShot, ValueClipsAreFollowed) {
   for (const int clip : {0, 1}) {
     write_layer(fmt::format("clip{}.usda", clip),
-                fmt::format("def Mesh \"sheet\" {{\npoint3f[] points.timeSamples = {{{}: {}}}\n}}", 10 * clip,
-                            corners(0, 0, 1 + clip)));
+                fmt::format("def \"bed\" {{\ndef Mesh \"sheet\" {{\npoint3f[] points.timeSamples = {{{}: {}}}\n}}\n}}",
+                            10 * clip, corners(0, 0, 1 + clip)));
   }
-  write(fmt::format(R"(def Mesh "sheet" (clips = {{
+  const auto clips = [](const char* prim) {
+    return fmt::format(R"((clips = {{
       dictionary default = {{
         asset[] assetPaths = [@./clip0.usda@, @./clip1.usda@]
         double2[] active = [(0, 0), (10, 1)]
-        string primPath = "/sheet"
+        string primPath = "{}"
       }}
-    }}) {{ {} point3f[] points
-    }})",
-                    one_quad));
-  EXPECT_EQ(height_at(at(0), 0, 0), 1);
-  EXPECT_EQ(height_at(at(11), 0, 0), 2);
+    }}))",
+                       prim);
+  };
+  const std::string body = fmt::format("{{ {} point3f[] points\n}}", one_quad);
+  for (const std::string& stage : {fmt::format("def Mesh \"sheet\" {} {}", clips("/bed/sheet"), body),
+                                   fmt::format("def \"bed\" {} {{\ndef Mesh \"sheet\" {}\n}}", clips("/bed"), body)}) {
+    write(stage);
+    EXPECT_EQ(height_at(at(0), 0, 0), 1);
+    EXPECT_EQ(height_at(at(11), 0, 0), 2);
+  }
 }
 
 TEST_F(UsdShot, ALayerThatIsSavedDuringTheShotIsReadAgain) {

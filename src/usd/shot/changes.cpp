@@ -1,6 +1,8 @@
 #include "usd/shot/changes.h"
 
 #include <pxr/usd/usd/primRange.h>
+#include <pxr/usd/usd/resolver.h>
+#include <pxr/usd/usd/tokens.h>
 #include <pxr/usd/usdSkel/skinningQuery.h>
 
 #include <set>
@@ -18,6 +20,22 @@ bool bears_on_contents(const TfToken& name) {
   const std::string& text = name.GetString();
   return name != tokens.visibility && name != tokens.extent && name != tokens.extentsHint &&
          !text.starts_with("xformOp") && !text.starts_with("userProperties:") && !text.starts_with("motion:");
+}
+
+/// Whether its layers give it no rates, time samples, splines or clips. Most prims have none, and the layers tell that
+/// several times as fast as each attribute does.
+bool has_only_defaults(const Authored& prim) {
+  if (prim.has(UsdGeomTokens->velocities) || prim.has(UsdGeomTokens->accelerations)) return false;
+  for (Usd_Resolver site(&prim.prim().GetPrimIndex()); site.IsValid(); site.NextLayer()) {
+    const SdfLayer& layer = *site.GetLayer();
+    if (layer.HasField(site.GetLocalPath(), UsdTokens->clips)) return false;
+    for (const TfToken& name : prim.names()) {
+      if (!bears_on_contents(name)) continue;
+      const SdfPath path = site.GetLocalPath(name);
+      if (layer.HasField(path, SdfFieldKeys->TimeSamples) || layer.HasField(path, SdfFieldKeys->Spline)) return false;
+    }
+  }
+  return true;
 }
 
 /// Those at which something that the material's networks may read changes.
@@ -54,7 +72,8 @@ bool contents_change(const Authored& prim) {
 
 bool shape_changes(const Authored& gprim, const Inherited& inherited) {
   const UsdPrim& prim = gprim.prim();
-  if (inherited.primvars_change || contents_change(gprim)) return true;
+  if (inherited.primvars_change) return true;
+  if ((inherited.has_clips || !has_only_defaults(gprim)) && contents_change(gprim)) return true;
   if (inherited.skeletons) {
     const UsdSkelSkinningQuery skinning = inherited.skeletons->GetSkinningQuery(prim);
     if (skinning.HasJointInfluences() || skinning.HasBlendShapes()) return true;

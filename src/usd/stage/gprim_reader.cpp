@@ -70,7 +70,9 @@ class GprimReader {
   /// It settles when the rest is read.
   PointKeys sample() {
     const Authored& authored = gprim_.authored;
-    if (!authored.has(tokens_.velocities) && !prim().GetAttribute(tokens_.points).ValueMightBeTimeVarying())
+    const bool is_known_still = view_.is_timeless && !gprim_.changes;
+    if (!authored.has(tokens_.velocities) &&
+        (is_known_still || !prim().GetAttribute(tokens_.points).ValueMightBeTimeVarying()))
       return {.positions = get<VtVec3fArray>(tokens_.points), .time = gprim_.time};
     PointKeys points = sample_points(UsdGeomPointBased(prim()), view_.moment, gprim_.findings);
     gprim_.time = points.time;

@@ -1,5 +1,6 @@
 #include "usd/stage/inherited.h"
 
+#include <pxr/usd/usd/tokens.h>
 #include <pxr/usd/usdGeom/primvar.h>
 #include <pxr/usd/usdGeom/tokens.h>
 #include <pxr/usd/usdSkel/bindingAPI.h>
@@ -77,6 +78,7 @@ Inherited Inherited::then(const Authored& child, const StageView& view) const {
            (ever_changes(primvar.GetAttr()) || ever_changes(primvar.GetIndicesAttr()));
   };
   own.primvars_change |= view.is_timeless && std::ranges::any_of(child.names(), is_changing_constant);
+  own.has_clips |= view.is_timeless && child.prim().HasAuthoredMetadata(UsdTokens->clips);
 
   if (const UsdSkelRoot root{child.prim()}) {
     const auto cache = std::make_shared<UsdSkelCache>();

@@ -62,7 +62,10 @@ struct Inherited {
 
   Placing placing;
   bool is_visible = true;
-  bool blinks = false, primvars_change = false;  ///< Set only in a timeless view.
+  // Set only in a timeless view.
+  bool blinks = false, primvars_change = false;
+  bool has_clips = false;  ///< Value clips. A gprim's own are not counted.
+
   TfToken purpose;
   Bindings bindings;
   InheritedPrimvars primvars;
