@@ -2,7 +2,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(motu_hydra MODULE ${sources})
 target_include_directories(motu_hydra PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(motu_hydra PRIVATE motu_usd_stages motu_edit motu_progressive geomUtil hdsi sdr)
+target_link_libraries(motu_hydra PRIVATE motu_usd_stages motu_edit motu_progressive geomUtil hdsi sdr work)
 target_link_options(motu_hydra PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
 set_target_properties(motu_hydra PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)

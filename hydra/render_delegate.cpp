@@ -1,5 +1,7 @@
 #include "hydra/render_delegate.h"
 
+#include <pxr/base/tf/pyLock.h>
+#include <pxr/base/work/detachedTask.h>
 #include <pxr/imaging/hd/camera.h>
 #include <pxr/imaging/hd/extComputation.h>
 #include <pxr/imaging/hd/resourceRegistry.h>
@@ -29,7 +31,12 @@ RenderDelegate::RenderDelegate(const HdRenderSettingsMap& settings)
   session_->messages.guard(declare_shader_names);
 }
 
-RenderDelegate::~RenderDelegate() { turn_to(*session_, Session::Activity::stopped); }
+RenderDelegate::~RenderDelegate() {
+  turn_to(*session_, Session::Activity::stopped);
+  // UsdImaging frees its caches in the background, which aborts a Python host that has begun to exit by then.
+  TF_PY_ALLOW_THREADS_IN_SCOPE();
+  Work_GetDetachedDispatcher().Wait();
+}
 
 // Volumes, and lights of other types, are taken so that they can be reported.
 const TfTokenVector& RenderDelegate::GetSupportedRprimTypes() const {

@@ -2,6 +2,8 @@
 
 #include <pxr/imaging/hd/camera.h>
 
+#include "hydra/batch.h"
+
 namespace motu::hydra {
 namespace {
 
@@ -9,8 +11,6 @@ using Activity = Session::Activity;
 
 /// Passes of this length are as efficient as `render`'s.
 constexpr double pass_seconds = 1;
-/// A host that wants only the final frame gets no coarse ones, and few others.
-constexpr double batch_frame_seconds = 3600;
 
 bool is_same_view(const View& a, const View& b) {
   return a.scene.version() == b.scene.version() && a.settings == b.settings && a.wants_picks == b.wants_picks;
@@ -37,8 +37,6 @@ void RenderPass::follow_activity() {
   const std::lock_guard lock(renderer_mutex_);
   if (session_->activity == Activity::stopped) renderer_.reset();
   if (renderer_) renderer_->set_paused(session_->activity == Activity::paused);
-  const std::lock_guard waiter(inbox_.mutex);
-  inbox_.changed.notify_all();
 }
 
 std::vector<RenderPass::Target> RenderPass::targets_of(const HdRenderPassState& state) const {
@@ -59,25 +57,20 @@ std::vector<RenderPass::Target> RenderPass::targets_of(const HdRenderPassState& 
   return targets;
 }
 
-void RenderPass::start_renderer(bool is_interactive) {
+void RenderPass::start_renderer() {
   ProgressiveRenderer::Options options{.longest_pass_seconds = pass_seconds, .records_every_layer = false};
-  if (!is_interactive) {
-    options.frame_seconds = batch_frame_seconds;
-    options.first_hit_cache = false;
-  }
   options.on_frame = [this](std::shared_ptr<const ProgressiveFrame> frame) {
     const std::lock_guard lock(inbox_.mutex);
     inbox_.frame = std::move(frame);
     inbox_.arrival = Clock::now();
-    inbox_.changed.notify_all();
   };
   options.on_picks = [this](std::shared_ptr<const PickMap> picks) {
     const std::lock_guard lock(inbox_.mutex);
     inbox_.picks = std::move(picks);
   };
+  late_picks_ = {};
   renderer_.emplace(std::move(options));
   renderer_->set_paused(session_->activity == Activity::paused);
-  renderer_is_interactive_ = is_interactive;
 }
 
 bool RenderPass::update_view(const HdRenderPassState& state, const TfTokenVector& render_tags,
@@ -105,6 +98,7 @@ bool RenderPass::update_view(const HdRenderPassState& state, const TfTokenVector
       .shutter = shutter,
       .subdivision_level = host.subdivision_level,
       .shows_domes = host.shows_domes,
+      .is_interactive = host.is_interactive,
       .world_from_camera = settings.camera.world_from_camera};
   const LiveScene::State current = scene.update(session_->journal.take(), conditions, findings);
   session_->messages.show(findings);
@@ -115,11 +109,14 @@ bool RenderPass::update_view(const HdRenderPassState& state, const TfTokenVector
   {
     const std::lock_guard lock(renderer_mutex_);
     if (session_->activity == Activity::stopped) return true;
-    const bool starts = !renderer_ || renderer_is_interactive_ != host.is_interactive;
-    if (!starts && view_ && is_same_view(view, *view_)) return host.is_interactive;
-    if (starts) start_renderer(host.is_interactive);
+    if (view_ && is_same_view(view, *view_) && renderer_.has_value() == host.is_interactive) return host.is_interactive;
     view.tag = view_ ? view_->tag + 1 : 1;
-    renderer_->show(view);
+    if (host.is_interactive) {
+      if (!renderer_) start_renderer();
+      renderer_->show(view);
+    } else {
+      renderer_.reset();
+    }
   }
   if (std::exchange(packings_, current.packings) != current.packings) first_tag_of_packing_ = view.tag;
   view_ = std::move(view);
@@ -130,12 +127,14 @@ bool RenderPass::update_view(const HdRenderPassState& state, const TfTokenVector
   return host.is_interactive;
 }
 
-void RenderPass::wait_for_final_frame() {
-  std::unique_lock lock(inbox_.mutex);
-  inbox_.changed.wait(lock, [&] {
-    return session_->activity != Activity::running ||
-           (inbox_.frame && inbox_.frame->tag == view_->tag && inbox_.frame->is_final);
-  });
+void RenderPass::render_to_the_end() {
+  const auto is_running = [&](double /*share*/) { return session_->activity == Activity::running; };
+  // No renderer's thread is there to share the inbox.
+  if (!is_running(0) || (inbox_.frame && inbox_.frame->tag == view_->tag && inbox_.frame->is_final)) return;
+  inbox_.frame = render_final_frame(*view_, is_running);
+  inbox_.arrival = Clock::now();
+  inbox_.picks = nullptr;
+  late_picks_ = std::async(std::launch::deferred, trace_picks, *view_);
 }
 
 bool RenderPass::deliver(const Viewpoint& viewpoint, const std::vector<Target>& targets) {
@@ -148,13 +147,18 @@ bool RenderPass::deliver(const Viewpoint& viewpoint, const std::vector<Target>& 
   const std::uint64_t identities = session_->scene.identities_version();
   const bool all_differ = viewpoint != delivered_.viewpoint || targets != delivered_to_;
   for (const Target& target : targets) {
-    const bool differs = needs_picks(target.output)
-                             ? snapshot.picks != delivered_.picks || identities != delivered_identities_
-                             : snapshot.frame != delivered_.frame;
+    const bool differs = needs_picks(target.output) ? snapshot.picks != delivered_.picks ||
+                                                          (late_picks_.valid() && snapshot.frame != delivered_.frame) ||
+                                                          identities != delivered_identities_
+                                                    : snapshot.frame != delivered_.frame;
     if (!all_differ && !differs && target.buffer->has_picture()) continue;
-    target.buffer->paint_later([session = session_, snapshot, target](const Canvas& canvas) {
-      session->messages.guard([&] { paint(target.output, snapshot, session->scene, target.clear_value, canvas); });
-    });
+    target.buffer->paint_later(
+        [session = session_, snapshot, late_picks = late_picks_, target](const Canvas& canvas) mutable {
+          session->messages.guard([&] {
+            if (needs_picks(target.output) && late_picks.valid()) snapshot.picks = late_picks.get();
+            paint(target.output, snapshot, session->scene, target.clear_value, canvas);
+          });
+        });
   }
   delivered_ = snapshot;
   delivered_to_ = targets;
@@ -179,7 +183,7 @@ void RenderPass::_Execute(const HdRenderPassStateSharedPtr& state, const TfToken
     const RenderBuffer& first = *targets[0].buffer;
     const Viewpoint viewpoint = viewpoint_of(*state, first.GetWidth(), first.GetHeight());
     if (first.GetWidth() == 0 || first.GetHeight() == 0) return;
-    if (!update_view(*state, render_tags, viewpoint, targets)) wait_for_final_frame();
+    if (!update_view(*state, render_tags, viewpoint, targets)) render_to_the_end();
     is_done = deliver(viewpoint, targets) || session_->activity == Activity::stopped;
   });
   is_converged_ = is_done;

@@ -2,7 +2,7 @@
 #include <pxr/imaging/hd/renderPass.h>
 
 #include <chrono>
-#include <condition_variable>
+#include <future>
 
 #include "hydra/host_settings.h"
 #include "hydra/outputs.h"
@@ -11,7 +11,7 @@
 namespace motu::hydra {
 
 /// Each run brings the scene up to date, hands a changed view to a `ProgressiveRenderer`, and gives the buffers its
-/// latest frame. It waits for the final one only if the host is not interactive.
+/// latest frame. For a host that is not interactive it renders the final frame itself.
 class RenderPass final : public HdRenderPass {
  public:
   RenderPass(HdRenderIndex* index, const HdRprimCollection& collection, std::shared_ptr<Session> session);
@@ -38,7 +38,6 @@ class RenderPass final : public HdRenderPass {
   /// What the renderer's thread leaves for the host's.
   struct Inbox {
     std::mutex mutex;
-    std::condition_variable changed;
     std::shared_ptr<const ProgressiveFrame> frame;
     std::shared_ptr<const PickMap> picks;
     Clock::time_point arrival;
@@ -48,8 +47,8 @@ class RenderPass final : public HdRenderPass {
   /// Returns whether the host is interactive.
   bool update_view(const HdRenderPassState& state, const TfTokenVector& render_tags, const Viewpoint& viewpoint,
                    const std::vector<Target>& targets);
-  void start_renderer(bool is_interactive);
-  void wait_for_final_frame();
+  void start_renderer();
+  void render_to_the_end();
   /// Returns whether the frame is final.
   bool deliver(const Viewpoint& viewpoint, const std::vector<Target>& targets);
 
@@ -67,9 +66,9 @@ class RenderPass final : public HdRenderPass {
   std::uint64_t delivered_identities_ = 0;
 
   Inbox inbox_;
+  std::shared_future<std::shared_ptr<const PickMap>> late_picks_;  ///< Without a renderer: traced if they are read.
   std::mutex renderer_mutex_;
-  bool renderer_is_interactive_ = true;
-  std::optional<ProgressiveRenderer> renderer_;  ///< None while stopped.
+  std::optional<ProgressiveRenderer> renderer_;  ///< None while stopped, and for a host that is not interactive.
 };
 
 }  // namespace motu::hydra

@@ -12,6 +12,9 @@ constexpr int deepest_instancer = 6;
 /// A point that is moved by itself takes about a kilobyte, and 30 times as long as packing it.
 constexpr std::size_t few_points = 64, packed_for_one_move = 32, most_moved_points = 1 << 17;
 
+/// With fewer, a level of instancing costs rays too little to give up editing for.
+constexpr std::size_t many_points = 10'000;
+
 /// What one set of points shows.
 struct Members {
   VtIntArray indices;
@@ -19,6 +22,10 @@ struct Members {
   std::vector<Body*> bodies;
   SdfPathVector instancers;
 };
+
+void carry(const Transform& outer, std::vector<Transform>& keys) {
+  for (Transform& key : keys) key = outer * key;
+}
 
 /// After subdivision.
 double points_in(const Geometry& geometry) {
@@ -152,11 +159,13 @@ bool Instancing::move_points(const SdfPath& path, std::span<const int> points, c
       auto& [instance, keys] = moves.emplace_back(parent, std::vector<Transform>());
       instance.push_back({batch.prototype.packed->object, *copy});
       instancer.keys_of(point, keys);
+      if (parent.empty()) carry(root->second.keys[0], keys);
       if (!can_place(keys) || !outline.has(instance)) return false;
     }
     return true;
   };
-  InstancePath outermost{{root->second.contents.packed->object, 0}};
+  InstancePath outermost;
+  if (!root->second.is_flat()) outermost.push_back({root->second.contents.packed->object, 0});
   if (!visit_places(root->second.contents, outermost, chain, chain.size() - 1, list_moves)) return false;
   // Now and then they are packed again, which bounds what they take.
   if (moved_points_ += moves.size(); moved_points_ > most_moved_points) {
@@ -233,7 +242,7 @@ void Instancing::want_primvars(const SdfPath& instancer, const Children& childre
     want_primvars(child->second, children, packer, wanted);
 }
 
-void Instancing::pack(Prototype& prototype, Spares& spares, const Packer& packer) {
+void Instancing::pack(Prototype& prototype, Spares& spares, const Packer& packer, const Transform* into_world) {
   for (auto [spare, end] = spares.equal_range(prototype.name); spare != end; ++spare) {
     Prototype& old = *spare->second;
     if (old != prototype) continue;
@@ -250,7 +259,7 @@ void Instancing::pack(Prototype& prototype, Spares& spares, const Packer& packer
   for (const auto& [body, revision] : prototype.bodies)
     prototype.packed->copies.emplace_back(body, copies.emplace_back(&packer.prepare(*body, prototype.inherited)));
 
-  prototype.packed->object = packer.shop.make_object(prototype.name.GetString(), [&](ObjectId parent) {
+  const auto fill = [&](ObjectId parent) {
     for (std::size_t i = 0; i < copies.size(); ++i) packer.pack(*prototype.bodies[i].first, *copies[i], parent);
     SceneSink& sink = packer.shop.sink();
     std::vector<Transform> keys;
@@ -264,6 +273,7 @@ void Instancing::pack(Prototype& prototype, Spares& spares, const Packer& packer
       for (std::uint32_t i = 0; i < count; ++i) {
         const std::uint32_t place = batch.places.empty() ? i : batch.places[i];
         instancer.keys_of(indices[place], keys);
+        if (into_world) carry(*into_world, keys);
         if (!can_place(keys)) {
           // A scale of zero is a common way to hide an instance.
           faults += keys[0].linear != Transform::scale({0, 0, 0}).linear;
@@ -278,7 +288,9 @@ void Instancing::pack(Prototype& prototype, Spares& spares, const Packer& packer
                                       "an instance whose transform is flat, NaN or beyond 1e12 was left out", faults);
       }
     }
-  });
+  };
+  if (into_world) return fill(ObjectId::world);
+  prototype.packed->object = packer.shop.make_object(prototype.name.GetString(), fill);
 }
 
 void Instancing::release(Prototype& prototype, const Packer& packer) {
@@ -296,6 +308,10 @@ void Instancing::update_root(const SdfPath& path, const Children& children, cons
     if (can_place(now.keys)) plan(path, {}, 1, children, packer, now.contents.batches);
   }
   const auto found = roots_.find(path);
+  if (found != roots_.end() && found->second.is_flat()) {
+    if (found->second.keys == now.keys && found->second.contents == now.contents) return;
+    throw Error("the instancer {} was packed into the world", path.GetString());
+  }
   if (found != roots_.end() && found->second.contents == now.contents) {
     const InstancePath shown{{found->second.contents.packed->object, 0}};
     if (found->second.keys != now.keys && packer.shop.outline().has(shown))
@@ -307,8 +323,10 @@ void Instancing::update_root(const SdfPath& path, const Children& children, cons
   Spares spares;
   if (old) list_spares(old.mapped().contents, spares);
   if (!now.contents.batches.empty()) {
-    pack(now.contents, spares, packer);
-    packer.shop.show(now.contents.packed->object, now.keys);
+    const bool is_flat =
+        !packer.expects_edits && now.keys.size() == 1 && instancers_.at(path).point_count >= many_points;
+    pack(now.contents, spares, packer, is_flat ? now.keys.data() : nullptr);
+    if (!is_flat) packer.shop.show(now.contents.packed->object, now.keys);
     roots_.emplace(path, std::move(now));
   }
   if (!old) return;

@@ -68,6 +68,9 @@ class Instancing {
   struct Root {
     Prototype contents;
     std::vector<Transform> keys;
+
+    /// Its instances are the world's own. Rays are then about 6% quicker, but only a few points can be edited.
+    bool is_flat() const { return contents.packed->object == ObjectId::world; }
   };
   using Children = std::multimap<SdfPath, SdfPath>;
   using Spares = std::multimap<SdfPath, Prototype*>;
@@ -81,7 +84,8 @@ class Instancing {
                      std::set<TfToken>& wanted) const;
   void plan(const SdfPath& instancer, const Inherited& inherited, int depth, const Children& children,
             const Packer& packer, std::vector<Batch>& batches) const;
-  void pack(Prototype& prototype, Spares& spares, const Packer& packer);
+  /// With `into_world`, it makes no object, and that places its instances.
+  void pack(Prototype& prototype, Spares& spares, const Packer& packer, const Transform* into_world = nullptr);
   void release(Prototype& prototype, const Packer& packer);
   void update_root(const SdfPath& path, const Children& children, const Packer& packer);
 

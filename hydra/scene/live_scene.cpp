@@ -201,7 +201,13 @@ struct LiveScene::Mirror {
   void apply(Agenda agenda, Diagnostics& findings) {
     auto& [scene, stock, closet, lighting, instancing] = *packing;
     Workshop shop(stock, scene, findings);
-    const Packer packer{shop, closet, lighting, lights, conditions.shutter, displaces};
+    const Packer packer{shop,
+                        closet,
+                        lighting,
+                        lights,
+                        conditions.shutter,
+                        displaces,
+                        conditions.is_interactive || earlier.packings > 1 || !shop.is_afresh()};
 
     if (const std::set<SdfPath> outdated = closet.revise(agenda.materials, shop); !outdated.empty()) {
       for (auto& [path, body] : gprims)

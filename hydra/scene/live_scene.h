@@ -26,7 +26,7 @@ struct Conditions {
   usd::Shutter shutter;
   std::optional<int>
       subdivision_level;  ///< With none, as `usd::FaceBudget` has it. A prim's refine level can raise it.
-  bool shows_domes = true;
+  bool shows_domes = true, is_interactive = true;
   Transform world_from_camera;  ///< For the lights of a scene that has none.
 };
 

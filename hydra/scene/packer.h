@@ -12,6 +12,7 @@ struct Packer {
   const LightList& lights;
   usd::Shutter shutter;
   bool displaces;
+  bool expects_edits;  ///< If not, large instancers are packed for speed alone.
 
   /// Adds a copy to the body, and gives it an object of its own if `wants_object`, or if it moves.
   /// Call it outside `Workshop::make_object`.

@@ -192,6 +192,39 @@ TEST(Sequences, AFloodOfNewPrimsIsPackedInOneGo) {
   EXPECT_EQ(host.pick({0, 2.58, 2.06}).prim, "/S315");
 }
 
+TEST(Sequences, ALargeInstancerIsPackedForSpeedUnlessTheHostIsInteractive) {
+  const auto gravel = [](double first_height, double shift) {
+    std::string positions = fmt::format("(0, {}, 2)", first_height), scales = "(20, 20, 20)", choices = "0";
+    for (int i = 1; i < 10'000; ++i) {
+      positions += fmt::format(", ({}, 0, {})", i % 100 * 0.05, i / 100 * 0.05);
+      scales += ", (1, 1, 1)";
+      choices += ", 0";
+    }
+    return fmt::format(R"(def PointInstancer "Gravel" {{ rel prototypes = </Gravel/Stone>
+        int[] protoIndices = [{}]
+        point3f[] positions = [{}]
+        float3[] scales = [{}]
+        double3 xformOp:translate = ({}, 0, 0)
+        uniform token[] xformOpOrder = ["xformOp:translate"]
+        def Sphere "Stone" {{ double radius = 0.03 }} }})",
+                       choices, positions, scales, shift);
+  };
+  for (const bool is_interactive : {false, true}) {
+    Host host(gravel(1, -1));
+    host.set("enableInteractive", is_interactive);
+    EXPECT_LT(distance(host.render(), imported_picture(host)), same);
+    host.change(gravel(3, -1));
+    EXPECT_LT(distance(host.render(), imported_picture(host)), same);
+    EXPECT_EQ(host.pick({-1, 3, 2}).prim, "/Gravel/Stone");
+    EXPECT_EQ(host.statistic("motu:packings"), 1);
+    for (const double shift : {-3, -2}) {
+      host.change(gravel(3, shift));
+      EXPECT_LT(distance(host.render(), imported_picture(host)), same);
+      EXPECT_EQ(host.statistic("motu:packings"), is_interactive ? 1 : 2);
+    }
+  }
+}
+
 TEST(Memory, StaysFlatOverThousandsOfEdits) {
   const ScratchFolder folder;
   const std::string stripes = write_stripes(folder);
