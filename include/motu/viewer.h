@@ -44,7 +44,7 @@ struct ViewerOptions {
   std::string address = "127.0.0.1";
   std::optional<int> port;  ///< 0 for any. With none, the first free one from 8700.
   bool first_hit_cache = true;
-  Farm* farm = nullptr;  ///< As in `ProgressiveRenderer::Options`.
+  Farm* farm = nullptr;    ///< As in `ProgressiveRenderer::Options`.
   std::string edits_note;  ///< Shown to clients until edits have been saved.
   /// Told, on any thread, what someone at the terminal should know.
   std::function<void(const std::string&)> say = [](const std::string&) {};

@@ -9,13 +9,13 @@ namespace motu {
 /// One step of a texture graph's program, which works on a stack of colours.
 struct TextureStep {
   enum class Op : std::uint8_t {
-    constant,     ///< Pushes `value`.
-    image,        ///< Pushes a lookup in the image or Ptex file `texture`.
-    udim,         ///< Pushes a lookup in one of the tiles of `texture`, or else `value`.
-    parity,       ///< Pushes 0 or 1 for the square of the checker `texture`.
-    product,      ///< Replaces a, b by a * b.
-    mix,          ///< Replaces a, b, amount by their blend.
-    matrix,       ///< Replaces a by m * a + `value`. The next three steps only hold the columns of m.
+    constant,  ///< Pushes `value`.
+    image,     ///< Pushes a lookup in the image or Ptex file `texture`.
+    udim,      ///< Pushes a lookup in one of the tiles of `texture`, or else `value`.
+    parity,    ///< Pushes 0 or 1 for the square of the checker `texture`.
+    product,   ///< Replaces a, b by a * b.
+    mix,       ///< Replaces a, b, amount by their blend.
+    matrix,    ///< Replaces a by m * a + `value`. The next three steps only hold the columns of m.
     // Each replaces a, b by what its namesake in `MathTexture` gives.
     sum,
     quotient,
@@ -50,7 +50,7 @@ struct TextureRecord {
   /// `flags` has these in its low bits, and then four numbers.
   static constexpr std::uint32_t graph = 1;  ///< It has steps, and no texels of its own.
   static constexpr std::uint32_t ptex = 2, triangles = 4;
-  static constexpr std::uint32_t placed = triangles;  ///< Of all but Ptex: it has a `placement`.
+  static constexpr std::uint32_t placed = triangles;             ///< Of all but Ptex: it has a `placement`.
   static constexpr std::uint32_t repeat = 8, black_border = 16;  ///< Along u.
   static constexpr std::uint32_t repeat_v = 32, black_border_v = 64;
   static constexpr std::uint32_t nearest = 128, invert = 256;
@@ -71,7 +71,7 @@ struct TextureRecord {
 
   Vec2f uv_scale, uv_offset;
   std::int32_t first_level;  ///< In `level_starts`; of a set of UDIM tiles, in `udim_tiles`.
-  std::int32_t placement;  ///< In `placements`.
+  std::int32_t placement;    ///< In `placements`.
 
   std::int32_t first_step, step_count;
 };
@@ -136,7 +136,7 @@ struct TextureTable {
   const void* loader = nullptr;
 
   const ImagePlacement* placements = nullptr;
-  const std::int32_t* udim_tiles = nullptr;  ///< For each set, how many squares it has, then the texture of each, or -1.
+  const std::int32_t* udim_tiles = nullptr;  ///< For each set, its number of squares, then each one's texture, or -1.
 };
 
 }  // namespace motu

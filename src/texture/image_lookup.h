@@ -71,8 +71,8 @@ struct ImagePlace {
   const Int log_across = read(&ImagePlacement::log_faces_across);
   const Int row = point.face >> log_across, column = point.face - (row << log_across);
   const auto within = [&](Int square, Float along) {
-    return 0.5f +
-           select(has(ImagePlacement::face_corners), 2.f * to_float(square) + saturate(finite(along)), to_float(square));
+    return 0.5f + select(has(ImagePlacement::face_corners), 2.f * to_float(square) + saturate(finite(along)),
+                         to_float(square));
   };
   const Vec2 on_face{within(column, point.face_uv.x) / width, 1.f - within(row, point.face_uv.y) / height};
   return {select(by_face, on_face, st), select(by_face, 0.f, texels)};
@@ -120,7 +120,8 @@ MOTU_FN Color filter_image(const TextureTable& table, const ImageLanes& image, c
   for (int corner = 0; corner < 8 && any(active); ++corner, active = active & exact) {
     const Tap level = choose_tap(level_position, point.random.x, exact, (corner & 4) != 0);
     const Tap x = texel_tap<false>(image, st.x, image.width(level.index), column_random, exact, (corner & 1) != 0);
-    const Tap y = texel_tap<true>(image, 1.f - st.y, image.height(level.index), point.random.y, exact, (corner & 2) != 0);
+    const Tap y =
+        texel_tap<true>(image, 1.f - st.y, image.height(level.index), point.random.y, exact, (corner & 2) != 0);
     const Float weight = level.weight * x.weight * y.weight;
     const Mask counts = active & (weight > 0.f);
     if (any(counts))

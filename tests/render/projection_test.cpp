@@ -49,7 +49,8 @@ TEST(Clipping, HidesNothingFromOtherRays) {
   EXPECT_EQ(mean_of(stage.shoot()).mean(), 0);
 
   Stage mirror;
-  mirror.builder.add_mesh(world, square(), {}, mirror.look(ConductorMaterial{.fresnel = ConductorMaterial::Fresnel::constant}));
+  mirror.builder.add_mesh(world, square(), {},
+                          mirror.look(ConductorMaterial{.fresnel = ConductorMaterial::Fresnel::constant}));
   mirror.builder.add_sphere(world, 500, Transform::translate({0, 0, 600}), mirror.lamp(1));
   mirror.settings.camera.far_clip = 6;
   EXPECT_NEAR(mean_of(mirror.shoot()).mean(), 0.9, 1e-5);

@@ -145,9 +145,11 @@ TEST_F(Looks, TransformsAndWrapsPlaceATexture) {
 
 TEST_F(Looks, ATextureWithNoCoordinatesIsNeverMissed) {
   folder.write("swatch.ppm", "P3 1 1 255  0 255 0\n");
-  const std::string far_uvs = R"(texCoord2f[] primvars:st = [(7, 7), (9, 7), (9, 9), (7, 9)] (interpolation = "vertex"))";
+  const std::string far_uvs =
+      R"(texCoord2f[] primvars:st = [(7, 7), (9, 7), (9, 9), (7, 9)] (interpolation = "vertex"))";
   write_layer("under.usda", material("M", glowing("asset file = @swatch.ppm@")) + square("Mesh", "/M"));
-  expect_quarters(load("(subLayers = [@./under.usda@])\nover \"Mesh\" {\n" + far_uvs + "\n}"), {green, green, green, green});
+  expect_quarters(load("(subLayers = [@./under.usda@])\nover \"Mesh\" {\n" + far_uvs + "\n}"),
+                  {green, green, green, green});
 }
 
 TEST_F(Looks, UdimTilesCoverTheirSquares) {

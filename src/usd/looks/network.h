@@ -41,7 +41,7 @@ class Network {
   TextureGraph graph;
   Diagnostics findings;
   std::vector<std::pair<Location, std::string>> left_out;  ///< Nodes that could not be translated, and why.
-  bool is_repeated = false;  ///< As in `Look`.
+  bool is_repeated = false;                                ///< As in `Look`.
 
  private:
   std::optional<Shader> shader(const pxr::SdfPath& path);
