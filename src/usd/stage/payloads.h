@@ -1,5 +1,5 @@
 // A composed prim takes about 3 kB, forty times what a small mesh takes packed, and a forest has millions. So the heavy
-// payloads within instances are loaded only while their prototype is read.
+// payloads within instances are loaded for one prototype at a time.
 #pragma once
 #include <pxr/usd/usd/stage.h>
 
