@@ -22,7 +22,8 @@ class LookFiles : public LooksTest {
 
   static std::string glowing_square(const std::string& file, const std::string& more = "") {
     return material("M", preview("color3f diffuseColor = (0, 0, 0); float ior = 1; color3f emissiveColor <- T.rgb") +
-                             shader("T", "UsdUVTexture", "asset file = @" + file + "@;" + more)) +
+                             shader("T", "UsdUVTexture", "asset file = @" + file + "@;" + more) +
+                             shader("St", "UsdPrimvarReader_float2", "string varname = \"st\"")) +
            square("Square", "/M");
   }
   fs::path pack(const std::string& name, const std::vector<std::string>& files) const {
@@ -65,7 +66,9 @@ TEST_F(LookFiles, AFilesOwnWrapAndGammaCount) {
     const auto file = OIIO::ImageOutput::create(name);
     EXPECT_TRUE(file->open(folder.path() / name, spec) &&
                 file->write_image(OIIO::TypeFloat, std::vector(768, 0.5f).data()) && file->close());
-    return std::get<ImageTexture>(Outline(*load(glowing_square(name)).scene).texture(TextureId{0}));
+    // With no `st` it would repeat.
+    return std::get<ImageTexture>(
+        Outline(*load(glowing_square(name, "float2 st <- St.out")).scene).texture(TextureId{0}));
   };
   const ImageTexture wrapped = texture_of("a.exr", OIIO::TypeHalf, "wrapmodes", "periodic,mirror");
   EXPECT_EQ(wrapped.wrap, ImageTexture::Wrap::repeat);
