@@ -77,6 +77,99 @@ TEST_F(UsdLoading, ANewLayerMayHideOneThatWasFoundBySearching) {
   expect_miss(20);
 }
 
+TEST_F(UsdLoading, ANewFileMayHideATextureThatWasFoundBySearching) {
+  write_layer("stage.usda", "(subLayers = [@./set/set.usda@])");
+  write_layer("set/set.usda", mesh("M", bound("/Paint")) + R"(
+    def DomeLight "Sky" {
+      asset inputs:texture:file = @sky.pfm@
+    }
+    def Material "Paint" {
+      token outputs:surface.connect = </Paint/Surface.outputs:surface>
+      def Shader "Surface" {
+        uniform token info:id = "UsdPreviewSurface"
+        color3f inputs:diffuseColor.connect = </Paint/Map.outputs:rgb>
+        token outputs:surface
+      }
+      def Shader "Map" {
+        uniform token info:id = "UsdUVTexture"
+        asset inputs:file = @paint.pfm@
+        float3 outputs:rgb
+      }
+    })");
+  const auto write_texel = [&](const std::string& name, const Rgb& color) {
+    folder.write(name, "PF\n1 1\n-1\n" + std::string(reinterpret_cast<const char*>(&color), 3 * sizeof(float)));
+  };
+  write_texel("sky.pfm", {1, 1, 1});
+  write_texel("paint.pfm", {1, 0, 0});
+  expect_miss(0);
+  EXPECT_EQ(hues({0}), "r");
+  write_texel("set/paint.pfm", {0, 1, 0});
+  expect_miss(0);
+  EXPECT_EQ(hues({0}), "g");
+  write_texel("set/sky.pfm", {3, 3, 3});
+  expect_miss(0);
+  EXPECT_NEAR(pixel(spot(5, 0), 0, 0).x, 3, 1e-3);
+}
+
+TEST_F(UsdLoading, APictureThatMayBeBlackIsExplained) {
+  const auto notes = [&](const std::string& text, const LoadOptions& options = {}) {
+    return findings(load(text, options), Finding::note);
+  };
+  const std::string late = mesh("M", R"(token visibility.timeSamples = {1000: "invisible", 1001: "inherited"})");
+  for (const std::string& text : {prim("over \"Set\"", mesh("M")), mesh("M", "uniform token purpose = \"proxy\"")})
+    EXPECT_THAT(notes(text), HasSubstr("the stage has nothing to draw"));
+  for (const std::string& text : {mesh("M"), late})
+    EXPECT_THAT(notes(text), ::testing::Not(HasSubstr("nothing to draw")));
+
+  EXPECT_THAT(notes(late), HasSubstr("no startTimeCode"));
+  EXPECT_THAT(notes(late, {.frame = 1001}), ::testing::Not(HasSubstr("no startTimeCode")));
+  EXPECT_THAT(notes("(startTimeCode = 0)\n" + late), ::testing::Not(HasSubstr("no startTimeCode")));
+
+  const std::string glowing =
+      paints() + mesh("M", bound("/Led")) +
+      prim("def \"Led\" (references = </Red>)", prim("over \"Shader\"", "color3f inputs:emissiveColor = (1, 0, 0)"));
+  EXPECT_THAT(notes(glowing), HasSubstr("only by its materials that glow"));
+  EXPECT_THAT(notes(glowing + "def DomeLight \"Sky\" {}"), ::testing::Not(HasSubstr("glow")));
+}
+
+TEST_F(UsdLoading, TheLevelOfSubdivisionAllowsForWhatAppearsLater) {
+  // One face stands in for 1.5 M quads.
+  const std::string huge = "int[] faceVertexCounts = [6000000]\n";
+  const auto notes = [&](const std::string& water) {
+    const std::string cage =
+        prim("def \"Cage\" (references = </Square>)", "uniform token subdivisionScheme = \"catmullClark\"");
+    return findings(load(mesh("Square") + cage + prim("def Mesh \"Water\"", water)), Finding::note);
+  };
+  EXPECT_THAT(notes(huge + "token visibility = \"invisible\""), HasSubstr("subdivision level 2"));
+  EXPECT_THAT(notes(huge + R"(token visibility.timeSamples = {0: "invisible", 9: "inherited"})"),
+              HasSubstr("subdivision level 1"));
+  EXPECT_THAT(notes("int[] faceVertexCounts.timeSamples = {0: [], 5: [6000000], 9: []}"),
+              HasSubstr("subdivision level 1"));
+}
+
+TEST_F(UsdLoading, AStageWithoutACameraIsFramedThroughItsAnimation) {
+  for (const std::string& animation :
+       {moved(500) + R"(token visibility.timeSamples = {1: "invisible", 5: "inherited"})",
+        std::string(R"(double3 xformOp:translate.timeSamples = {1: (0, 0, 0), 9: (10, 0, 0)}
+                       uniform token[] xformOpOrder = ["xformOp:translate"])")}) {
+    loaded = load("(startTimeCode = 1\nendTimeCode = 9)\n" + prim("def Sphere \"Ball\"", animation), {.frame = 9});
+    RenderSettings settings = loaded.settings.render;
+    settings.width = settings.height = 32;
+    settings.layers = {Aov::geometry};
+    const std::vector<std::uint32_t> ids = shoot(loaded, settings).layers.at(Aov::geometry).ids;
+    EXPECT_LT(std::ranges::count(ids, 0u), 32 * 32 - 16) << animation;
+  }
+}
+
+TEST_F(UsdLoading, ALightFollowsThePrimvarsThatItInherits) {
+  const std::string rig = prim("def \"Rig\"", R"(bool primvars:motu:visibility:camera.timeSamples = {0: false, 5: true}
+                                                def SphereLight "Bulb" {})");
+  for (const double frame : {0, 5}) {
+    open(rig, {.frame = frame});
+    EXPECT_NEAR(pixel(spot(0, 0), 0, 0).x, frame == 0 ? 0 : 1, 1e-3);
+  }
+}
+
 TEST_F(UsdLoading, ValueClipsAreInputsAndAMissingOneIsNeverCached) {
   write_layer(
       "stage.usda",

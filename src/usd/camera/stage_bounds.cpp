@@ -29,7 +29,16 @@ bool leads_to_a_cycle(const UsdPrim& root, std::map<SdfPath, bool>& is_open) {
 GfRange3d stage_bounds(const UsdStage& stage, UsdTimeCode time, const TfTokenVector& purposes) {
   // USD would follow such a cycle until the stack overflows.
   if (std::map<SdfPath, bool> is_open; leads_to_a_cycle(stage.GetPseudoRoot(), is_open)) return {};
-  return UsdGeomBBoxCache(time, purposes, true).ComputeWorldBound(stage.GetPseudoRoot()).ComputeAlignedRange();
+  UsdGeomBBoxCache boxes(time, purposes, true);
+  const auto bounds_now = [&] { return boxes.ComputeWorldBound(stage.GetPseudoRoot()).ComputeAlignedRange(); };
+  GfRange3d bounds = bounds_now();
+  constexpr int steps = 8;
+  const double start = stage.GetStartTimeCode(), end = stage.GetEndTimeCode();
+  for (int step = 1; step <= steps && end > start; ++step) {
+    boxes.SetTime(start + (end - start) * step / steps);
+    bounds.UnionWith(bounds_now());
+  }
+  return bounds;
 }
 
 }  // namespace motu::usd

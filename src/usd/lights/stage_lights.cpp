@@ -32,6 +32,7 @@ struct StageLights::State {
   UsdTimeCode time;
   SceneSink& sink;
   Diagnostics& diagnostics;
+  InputLog& log;
   LightTranslator translator;
   StageLinks links;
   std::unordered_map<SdfPath, LightLinks, SdfPath::Hash> links_of;  ///< But for those that instances share.
@@ -81,7 +82,7 @@ struct StageLights::State {
     LightPrim light{.path = prim.GetPath().GetString(),
                     .type = prim.GetTypeName(),
                     .world_from_light = placement,
-                    .parameters = light_parameters(prim, time, diagnostics),
+                    .parameters = light_parameters(prim, time, diagnostics, log),
                     .has_backdrop = has_backdrop};
     if (const auto known = links_of.find(prim.GetPath()); known != links_of.end()) light.links = known->second;
     return light;
@@ -114,7 +115,7 @@ struct StageLights::State {
 
 StageLights::StageLights(const UsdStageRefPtr& stage, UsdTimeCode time, SceneSink& sink, Diagnostics& diagnostics,
                          InputLog& log)
-    : state_(new State{time, sink, diagnostics, LightTranslator(log)}) {
+    : state_(new State{time, sink, diagnostics, log, LightTranslator(log)}) {
   state_->find_lights(stage->GetPseudoRoot());
 }
 

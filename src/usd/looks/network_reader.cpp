@@ -1,40 +1,20 @@
 #include "usd/looks/network_reader.h"
 
 #include <pxr/imaging/hd/tokens.h>
-#include <pxr/usd/sdf/layerUtils.h>
 #include <pxr/usd/usdShade/shader.h>
-#include <pxr/usd/usdShade/udimUtils.h>
 #include <pxr/usd/usdShade/utils.h>
 
+#include "usd/looks/assets.h"
 #include "usd/looks/translator.h"
 #include "usd/values.h"
 
 namespace motu::usd {
 namespace {
 
-SdfLayerHandle layer_of_value(const UsdAttribute& attribute, UsdTimeCode time) {
-  for (const SdfPropertySpecHandle& spec : attribute.GetPropertyStack(time))
-    if (spec->HasDefaultValue() || spec->HasInfo(SdfFieldKeys->TimeSamples)) return spec->GetLayer();
-  return {};
-}
-
-/// USD leaves a pattern of UDIM tiles unresolved. A missing file gets the place where it would be found, so that a
-/// message can name that, and the scene cache watch it.
-SdfAssetPath located_asset(const SdfAssetPath& asset, const UsdAttribute& attribute, UsdTimeCode time) {
-  const std::string& written = asset.GetAssetPath();
-  if (written.empty() || !asset.GetResolvedPath().empty()) return asset;
-  const SdfLayerHandle layer = layer_of_value(attribute, time);
-  if (!layer) return asset;
-  if (const std::string tiles = UsdShadeUdimUtils::ResolveUdimPath(written, layer); !tiles.empty())
-    return {written, tiles};
-  const bool is_relative = !written.starts_with('/') && written.find(':') == std::string::npos;
-  return SdfAssetPath(SdfComputeAssetPathRelativeToLayer(layer, is_relative ? "./" + written : written));
-}
-
 class NetworkReader {
  public:
-  NetworkReader(const UsdShadeMaterial& material, UsdTimeCode time, MaterialNetworks& result)
-      : material_(material), time_(time), result_(result) {}
+  NetworkReader(const UsdShadeMaterial& material, UsdTimeCode time, InputLog& log, MaterialNetworks& result)
+      : material_(material), time_(time), log_(log), result_(result) {}
 
   /// Reads the shader behind `output` and all that it is connected to. False if there is none.
   bool add_terminal(const TfToken& name, const UsdShadeOutput& output, HdMaterialNetwork2& network) {
@@ -73,11 +53,10 @@ class NetworkReader {
   }
 
   void read_value(const UsdAttribute& attribute, const TfToken& name, HdMaterialNode2& node) {
-    VtValue value;
-    if (!attribute.Get(&value, time_)) return;
+    VtValue value = located_value(attribute, time_, log_);
+    if (value.IsEmpty()) return;
     result_.might_vary = result_.might_vary || attribute.ValueMightBeTimeVarying();
     const bool is_asset = value.IsHolding<SdfAssetPath>();
-    if (is_asset) value = located_asset(value.UncheckedGet<SdfAssetPath>(), attribute, time_);
     node.parameters[name] = std::move(value);
     if (!is_asset && attribute.GetRoleName() != SdfValueRoleNames->Color) return;
     // A colour also inherits a space from the prims above it. A file may hold data, so it does not.
@@ -97,14 +76,15 @@ class NetworkReader {
 
   const UsdShadeMaterial& material_;
   UsdTimeCode time_;
+  InputLog& log_;
   MaterialNetworks& result_;
 };
 
 }  // namespace
 
-MaterialNetworks read_networks(const UsdShadeMaterial& material, UsdTimeCode time) {
+MaterialNetworks read_networks(const UsdShadeMaterial& material, UsdTimeCode time, InputLog& log) {
   MaterialNetworks result;
-  NetworkReader reader(material, time, result);
+  NetworkReader reader(material, time, log, result);
   const auto& terminals = *HdMaterialTerminalTokens;
   for (const TfToken& context : material_contexts()) {
     HdMaterialNetwork2 network;

@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include "motu/input_log.h"
+
 namespace motu::usd {
 
 struct MaterialNetworks {
@@ -12,6 +14,6 @@ struct MaterialNetworks {
 };
 
 /// As UsdImaging would give them to Hydra: connections to the inputs of materials and node graphs have become values.
-MaterialNetworks read_networks(const pxr::UsdShadeMaterial& material, pxr::UsdTimeCode time);
+MaterialNetworks read_networks(const pxr::UsdShadeMaterial& material, pxr::UsdTimeCode time, InputLog& log);
 
 }  // namespace motu::usd

@@ -68,6 +68,7 @@ struct StageLooks::State {
 
   SceneSink& sink;
   Diagnostics& diagnostics;
+  InputLog& log;
   LookTranslator translator;
   UsdTimeCode time;
   std::unordered_map<SdfPath, MaterialPrim, SdfPath::Hash> prims;
@@ -79,14 +80,14 @@ struct StageLooks::State {
   /// used.
   std::unordered_map<SdfPath, std::optional<MaterialNetworks>, SdfPath::Hash> ahead;
 
-  State(SceneSink& to, Diagnostics& findings, InputLog& log, UsdTimeCode at)
-      : sink(to), diagnostics(findings), translator(log), time(at) {}
+  State(SceneSink& to, Diagnostics& findings, InputLog& inputs, UsdTimeCode at)
+      : sink(to), diagnostics(findings), log(inputs), translator(inputs), time(at) {}
 
   void read_ahead(const UsdPrim& prim) {
     std::unique_lock lock(ahead_mutex);
     if (!ahead.try_emplace(prim.GetPath()).second) return;
     lock.unlock();
-    MaterialNetworks networks = read_networks(UsdShadeMaterial(prim), time);
+    MaterialNetworks networks = read_networks(UsdShadeMaterial(prim), time, log);
     lock.lock();
     ahead[prim.GetPath()] = std::move(networks);
   }
@@ -96,7 +97,7 @@ struct StageLooks::State {
     std::unique_lock lock(ahead_mutex);
     std::optional<MaterialNetworks> networks = std::exchange(ahead[prim.GetPath()], std::nullopt);
     lock.unlock();
-    return networks ? std::move(*networks) : read_networks(UsdShadeMaterial(prim), time);
+    return networks ? std::move(*networks) : read_networks(UsdShadeMaterial(prim), time, log);
   }
 
   MaterialPrim& find(const UsdShadeMaterial& material) {
@@ -158,6 +159,8 @@ struct StageLooks::State {
 StageLooks::StageLooks(SceneSink& sink, Diagnostics& diagnostics, InputLog& log, UsdTimeCode time)
     : state_(std::make_unique<State>(sink, diagnostics, log, time)) {}
 StageLooks::~StageLooks() = default;
+
+bool StageLooks::is_unused() const { return state_->prims.empty(); }
 
 const BoundLook& StageLooks::bind(const UsdShadeMaterial& material, const PrimvarLookup& lookup) {
   State::MaterialPrim& prim = state_->find(material);

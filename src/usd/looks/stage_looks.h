@@ -16,6 +16,9 @@ class StageLooks {
   StageLooks(SceneSink& sink, Diagnostics& diagnostics, InputLog& log, pxr::UsdTimeCode time);
   ~StageLooks();
 
+  /// Whether no shape has asked for a look.
+  bool is_unused() const;
+
   /// For one shape or subset. An invalid `material` gives the look of `displayColor`. After a material's first use this
   /// costs a hash lookup, and a call of `primvars` for each that it reads. The result lives as long as this object.
   const BoundLook& bind(const pxr::UsdShadeMaterial& material, const PrimvarLookup& primvars);

@@ -88,8 +88,8 @@ LookChange look_change(const UsdShadeMaterial& material, InputLog& log) {
   Diagnostics for_the_frames;
   std::optional<Look> first;
   for (const double time : times_of_change(material)) {
-    const Look look = translator.translate(material.GetPath().GetAsString(), read_networks(material, time).networks, {},
-                                           for_the_frames);
+    const Look look = translator.translate(material.GetPath().GetAsString(),
+                                           read_networks(material, time, log).networks, {}, for_the_frames);
     if (!first) first = look;
     if (look.emission || look.displacement || look.has_shape_color || !look.primvars.empty() ||
         look.alpha.texture != TextureId::none || look.alpha != first->alpha || look.needs != first->needs)

@@ -1,5 +1,6 @@
 #include "usd/stage/import.h"
 
+#include <fmt/ranges.h>
 #include <malloc.h>
 #include <pxr/usd/ar/resolverContextBinder.h>
 
@@ -44,6 +45,14 @@ UsdStagePopulationMask mask_of(const UsdAnimation* animation) {
   return UsdStagePopulationMask(SdfPathVector(animation->mask.begin(), animation->mask.end()));
 }
 
+void note_emptiness(const StageView& view, Diagnostics& diagnostics) {
+  diagnostics.report(
+      Finding::note, {},
+      fmt::format("the stage has nothing to draw; expected a visible shape under \"def\" prims only, in a "
+                  "selected variant, with one of the purposes {}",
+                  fmt::join(TfToStringVector(view.purposes), ", ")));
+}
+
 UsdImport read_stage(const std::filesystem::path& file, SceneSink& sink, Diagnostics& diagnostics, InputLog& log,
                      const UsdOptions& options) {
   const UsdAnimation* animation = options.only_animation;
@@ -78,6 +87,8 @@ UsdImport read_stage(const std::filesystem::path& file, SceneSink& sink, Diagnos
   const Walk walk{open, view, sink, diagnostics, looks, lights, patterns, choose, movers ? &*movers : nullptr};
   const bool emits = animation ? walk_frame(*stage, *animation, walk) : walk_stage(*stage, walk);
   const bool is_dark = !emits && (animation ? animation->adds_default_lights : !lights.has_lights());
+  if (!animation && emits && !lights.has_lights())
+    diagnostics.report(Finding::note, {}, "the stage has no lights, so it is lit only by its materials that glow");
   // They shine from the camera.
   const bool frames_light_it = movers && movers->survey_rig();
   if (is_dark && !frames_light_it) lights.add_default_lights(imported.settings.render.camera.world_from_camera);
@@ -87,6 +98,11 @@ UsdImport read_stage(const std::filesystem::path& file, SceneSink& sink, Diagnos
     left->adds_default_lights = is_dark && frames_light_it;
     imported.animation = left;
   }
+  const bool has_movers = animation || (imported.animation && !imported.animation->scopes[0].movers.empty());
+  if (looks.is_unused() && !has_movers && !patterns.selects()) note_emptiness(view, diagnostics);
+  if (animation && !options.frame && frame == 0 && !stage->HasAuthoredMetadata(SdfFieldKeys->StartTimeCode))
+    diagnostics.report(Finding::note, {},
+                       "the stage is animated and has no startTimeCode, so this is frame 0; --frames chooses");
   patterns.report_unmatched(diagnostics);
   imported.unwatched = open.settle();
   return imported;

@@ -1,15 +1,34 @@
 #include <pxr/usd/usdGeom/mesh.h>
 #include <pxr/usd/usdGeom/pointInstancer.h>
 
+#include <numeric>
 #include <unordered_set>
 
+#include "usd/shot/samples.h"
 #include "usd/stage/prim_kinds.h"
 #include "usd/stage/walk.h"
 
 namespace motu::usd {
 namespace {
 
-/// Counts each visible mesh once, however often it is shown, until no level can fit.
+/// The face sizes of the mesh where it is largest, as far as a few of its samples show. A simulation often starts
+/// empty.
+VtIntArray most_faces(const Authored& mesh, double frame) {
+  const TfToken& name = UsdGeomTokens->faceVertexCounts;
+  const auto corners = [](const VtIntArray& sizes) { return std::accumulate(sizes.begin(), sizes.end(), 0.); };
+  auto most = mesh.value(name, frame).GetWithDefault<VtIntArray>();
+  const UsdAttribute attribute = mesh.prim().GetAttribute(name);
+  std::vector<double> times;
+  if (attribute.ValueMightBeTimeVarying()) attribute.GetTimeSamples(&times);
+  const std::size_t probes = std::min<std::size_t>(times.size(), 8);
+  for (std::size_t probe = 1; probe <= probes; ++probe) {
+    const auto sizes = mesh.value(name, times[probe * times.size() / probes - 1]).GetWithDefault<VtIntArray>();
+    if (corners(sizes) > corners(most)) most = sizes;
+  }
+  return most;
+}
+
+/// Counts each mesh that is ever visible once, however often it is shown, until no level can fit.
 class FaceCount {
  public:
   /// `open` is null for a stage that has all its payloads.
@@ -22,11 +41,13 @@ class FaceCount {
     const auto& tokens = *UsdGeomTokens;
     const double frame = view_.moment.frame;
     const Authored authored(prim);
-    if (authored.value(tokens.visibility, frame) == tokens.invisible) return;
+    if (authored.value(tokens.visibility, frame) == tokens.invisible &&
+        !ever_changes(prim.GetAttribute(tokens.visibility)))
+      return;
     purpose = authored.value(tokens.purpose, frame).GetWithDefault<TfToken>(purpose);
 
     if (kind == PrimKind::mesh && view_.draws(purpose)) {
-      budget_.count(authored.value(tokens.faceVertexCounts, frame).GetWithDefault<VtIntArray>(),
+      budget_.count(most_faces(authored, frame),
                     authored.value(tokens.subdivisionScheme, frame).GetWithDefault<TfToken>());
     }
     if (kind == PrimKind::point_instancer) {

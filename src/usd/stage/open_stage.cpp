@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 #include <pxr/base/tf/errorMark.h>
-#include <pxr/base/tf/getenv.h>
-#include <pxr/base/tf/stringUtils.h>
 #include <pxr/base/work/dispatcher.h>
 #include <pxr/usd/ar/packageUtils.h>
 #include <pxr/usd/ar/resolverContextBinder.h>
@@ -11,6 +9,8 @@
 #include <pxr/usd/sdf/layer.h>
 #include <sys/stat.h>
 #include <tbb/concurrent_vector.h>
+
+#include "usd/looks/assets.h"
 
 namespace motu::usd {
 namespace {
@@ -109,11 +109,7 @@ bool OpenStage::watch_layers() {
 void OpenStage::watch_asset(const SdfLayerHandle& anchor, const std::string& asset) {
   if (asset.empty()) return;
   log_.will_use(beside(anchor, asset), InputLog::Use::presence);
-  if (asset.starts_with('/') || asset.starts_with("./") || asset.starts_with("../")) return;
-  std::vector<std::string> folders = TfStringTokenize(TfGetenv("PXR_AR_DEFAULT_SEARCH_PATH"), ":");
-  folders.insert(folders.end(), {"", file_.parent_path()});
-  for (const std::string& folder : folders)
-    log_.will_use(fs::path(folder) / outer_file(asset), InputLog::Use::presence);
+  watch_search_path(outer_file(asset), file_, log_);
 }
 
 void OpenStage::report_composition() {

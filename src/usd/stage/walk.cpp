@@ -93,7 +93,7 @@ class Walker {
 
   void add_light(const Authored& authored, const Inherited& own, Group& parent) {
     const UsdPrim& prim = authored.prim();
-    if (walk_.movers && (own.moves() || contents_change(authored)))
+    if (walk_.movers && (own.moves() || own.primvars_change || contents_change(authored)))
       return walk_.movers->read_anew(prim, Role::light, parent);
     at_prim(prim, [&] { walk_.lights.add(prim, parent.open(walk_.sink), own.placing.keys(walk_.view.moment, prim)); });
     parent.count(1);
