@@ -64,7 +64,7 @@ std::vector<Product> choose_products(const RenderCommand& command, SceneSettings
 
 std::filesystem::path file_of(const Product& product, const RenderCommand& command, const SceneSource& source,
                               Diagnostics& diagnostics) {
-  const std::filesystem::path file = product.file;
+  std::filesystem::path file = product.file;
   const bool with_layers = !product.render.layers.empty() || !command.overrides.layers.empty();
   const bool is_usable =
       printable(product.file) == product.file && (with_layers ? holds_layers(file) : is_picture_format(file));

@@ -42,7 +42,7 @@ class Loading {
     if (is_accepted(loaded)) loaded.scene = std::move(cached->scene);
     add_identity(reader, cached->record, loaded);
     if (options_.sharer && loaded.scene) {
-      const SceneEntry entry{cached->entry, slot_->key(), source_.folder()};
+      SceneEntry entry{cached->entry, slot_->key(), source_.folder()};
       loaded.scene = options_.sharer->share(*loaded.scene, [entry](const std::stop_token&) { return entry; });
     }
     return loaded;

@@ -88,9 +88,10 @@ TEST(Assembly, LooksAsTheSameThingsDoWhenImported) {
   Scene scene = assembled.finish();
   show_assembly(scene, [&](SceneSink& sink) { assembled.add_fair(sink); });
 
-  for (double x = -4.05; x < 4; x += 0.3)
-    for (double y = -3.05; y < 3; y += 0.3)
+  for (int column = 0; column < 27; ++column)
+    for (int row = 0; row < 21; ++row)
       for (const float time : {0.1f, 0.8f}) {
+        const double x = -4.05 + 0.3 * column, y = -3.05 + 0.3 * row;
         const RayHit expected = hit_below(whole, x, y, time), found = hit_below(scene, x, y, time);
         ASSERT_NEAR(found.distance, expected.distance, 1e-5) << x << " " << y;
         ASSERT_EQ(found.shape, expected.shape);

@@ -180,7 +180,7 @@ TEST(Sequences, AFloodOfNewPrimsIsPackedInOneGo) {
       double3 xformOp:translate = ({}, 2.5, {})
       uniform token[] xformOpOrder = ["xformOp:translate"] }}
     )",
-                         i, i % 30 * 0.2 - 3, i / 30 * 0.2);
+                         i, i % 30 * 0.2 - 3, std::floor(i / 30.) * 0.2);
   }
   Host host;
   host.render();
@@ -196,7 +196,7 @@ TEST(Sequences, ALargeInstancerIsPackedForSpeedUnlessTheHostIsInteractive) {
   const auto gravel = [](double first_height, double shift) {
     std::string positions = fmt::format("(0, {}, 2)", first_height), scales = "(20, 20, 20)", choices = "0";
     for (int i = 1; i < 10'000; ++i) {
-      positions += fmt::format(", ({}, 0, {})", i % 100 * 0.05, i / 100 * 0.05);
+      positions += fmt::format(", ({}, 0, {})", i % 100 * 0.05, std::floor(i / 100.) * 0.05);
       scales += ", (1, 1, 1)";
       choices += ", 0";
     }

@@ -84,8 +84,9 @@ TEST_F(MaterialXFile, AGraphReadsAnImageBesideTheDocumentThroughItsInterface) {
       </nodegraph>)";
     const std::string color = R"(<input name="emission_color" type="color3" nodegraph="G" output="dim" )";
     const std::string attributes = R"(colorspace="lin_rec709" fileprefix="maps/")";
-    expect_shows(load_document(attributes, graph + glowing(on + color + "/>")), {0.1f, 0.2f, 0.5f});
-    expect_shows(load_document(attributes, graph + glowing(on + color + R"(channels="bgr"/>)")), {0.5f, 0.2f, 0.1f});
+    const std::string inputs = on + color;
+    expect_shows(load_document(attributes, graph + glowing(inputs + "/>")), {0.1f, 0.2f, 0.5f});
+    expect_shows(load_document(attributes, graph + glowing(inputs + R"(channels="bgr"/>)")), {0.5f, 0.2f, 0.1f});
   }
 }
 

@@ -53,7 +53,8 @@ template <class T>
 ValuesOf<T>::ValuesOf(const Primvar& primvar, std::string_view name, const ElementCounts& counts, const Reporter& to)
     : source_(primvar.values), indices_(primvar.indices), interpolation_(primvar.interpolation) {
   if (primvar.empty()) return;
-  using Alike = VtArray<std::tuple_element_t<sizeof(T) / sizeof(float) - 1, std::tuple<float, GfVec2f, GfVec3f>>>;
+  constexpr std::size_t float_bytes = sizeof(float);
+  using Alike = VtArray<std::tuple_element_t<sizeof(T) / float_bytes - 1, std::tuple<float, GfVec2f, GfVec3f>>>;
   if (source_.IsHolding<Alike>()) {
     values_ = {reinterpret_cast<const T*>(source_.UncheckedGet<Alike>().cdata()), source_.GetArraySize()};
   } else {

@@ -36,7 +36,7 @@ Value number_value(const Signal& number) { return {number, number}; }
 
 Output image(const TypedNode& node, const Signal& coordinates) {
   const Shader& shader = node.shader;
-  const Output otherwise = shader.input("default", node.is_color());
+  Output otherwise = shader.input("default", node.is_color());
   ImageReading reading{.file = shader.file("file"),
                        .coordinates = coordinates,
                        .wrap_u = read_wrap(shader, "uaddressmode", ImageTexture::Wrap::repeat),

@@ -77,6 +77,7 @@ class PointReader {
       throw BadArrays("there are {} {}; expected {}, one for each instance", first.size(), name.GetString(), count_);
     const auto second = has_samples && !holds && upper > lower ? instancer_.get<VtArray<Stored>>(name, upper) : first;
     if constexpr (std::same_as<T, Stored>) {
+      // NOLINTNEXTLINE(performance-no-automatic-move): indexing a shared array that is not const would copy it.
       if (!only_ && second.IsIdentical(first)) return first;
     }
     return gather<T>([&](std::size_t i) {
