@@ -26,14 +26,12 @@ class MpiJob {
   /// `arguments` are split at spaces. The scene cache is `folder`/cache, and takes even the smallest scene.
   MpiJob(const std::filesystem::path& folder, const std::string& arguments, const JobOptions& options) {
     const std::string logs = logs_.path().string();
-    const auto rank =
-        logs_.write("rank", fmt::format(R"(rank=$PMIX_RANK motu='{1}' arguments='{2}'
+    const auto rank = logs_.write("rank", fmt::format(R"(rank=$PMIX_RANK motu='{1}' arguments='{2}'
 export MOTU_CACHE_DIR='{3}/cache' MOTU_CACHE_MIN_SECONDS=0 MOTU_SHARED_CACHE_DIR=
-export LSAN_OPTIONS='suppressions={4}/open_mpi.supp:print_suppressions=0'
-{5}
+{4}
 echo $$ > '{0}'/pid.$rank
 exec "$motu" $arguments)",
-                                        logs, MOTU_PROGRAM, arguments, folder.string(), MOTU_JOBS_DIR, options.before));
+                                                      logs, MOTU_PROGRAM, arguments, folder.string(), options.before));
     std::string line = fmt::format(
         "cd '{}' && export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 && exec {} '{}' -n {} "
         "--oversubscribe {} {} sh '{}' < /dev/null > '{}/out' 2> '{}/messages'",
