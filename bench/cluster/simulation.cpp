@@ -223,7 +223,7 @@ class Simulation {
   void trace(Rank worker, const TileLease& tile, ViewId view) {
     const int count = std::max(tile.samples - samples_[tile.tile], 0);
     const PixelBox box = layout_.tile(tile.tile);
-    const int side = Pass::tile_side_for(count, box);
+    const int side = tile.is_dear ? FilmSums::block_side : Pass::tile_side_for(count, box);
     const double seconds = tile_seconds_[tile.tile] * count;
     const double sharing =
         std::clamp(static_cast<double>(pixel_count(box)) / (side * side), 1., 1. * machines_.threads);

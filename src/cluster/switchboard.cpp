@@ -42,7 +42,7 @@ std::exception_ptr failure_in(const std::string& message) {
 Switchboard::Clock::duration pause_after(Switchboard::Clock::duration quiet, Pace pace) {
   using Duration = Switchboard::Clock::duration;
   return pace == Pace::prompt && quiet < 2s ? std::clamp<Duration>(quiet / 4, 100us, 1ms)
-                                            : std::clamp<Duration>(quiet, 250us, 4ms);
+                                            : std::clamp<Duration>(quiet, 1ms, 4ms);
 }
 
 }  // namespace

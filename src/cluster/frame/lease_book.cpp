@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 #include <numeric>
 
 #include "render/fill_pixels.h"
@@ -32,6 +33,10 @@ LeaseBook::LeaseBook(const Layout& layout, int ranks, double path_seconds)
     sample_seconds_ += seconds;
   }
   for (const std::set<Offer>& offers : offers_) first_offers_.push_back(*offers.begin());
+}
+
+LeaseBook::Offer LeaseBook::offer_of(int tile) const {
+  return {tiles_[tile].samples, -std::ilogb(tiles_[tile].sample_seconds + 1e-9f) / 3, tile};
 }
 
 void LeaseBook::want(int samples, int ahead) {
@@ -75,8 +80,8 @@ void LeaseBook::release_if(Debt& debt, const Predicate& is_over) {
 std::optional<int> LeaseBook::choose(const Worker& worker, double horizon) const {
   const Offer &first = *std::ranges::min_element(first_offers_), &own = first_offers_[worker.region];
   if (first.samples >= ahead_) return {};
-  const double seconds = -first.negated_seconds * (goal_of(first.samples) - first.samples);
-  const bool is_urgent = seconds > horizon * worker.threads && first.negated_seconds < 2 * own.negated_seconds;
+  const double seconds = 1. * tiles_[first.tile].sample_seconds * (goal_of(first.samples) - first.samples);
+  const bool is_urgent = seconds > horizon * worker.threads && first.cheapness < own.cheapness;
   return own.samples == first.samples && !is_urgent ? own.tile : first.tile;
 }
 
@@ -85,9 +90,11 @@ TileLease LeaseBook::lease(int tile, const Worker& worker, double horizon, doubl
   const int goal = goal_of(record.samples), count = goal - record.samples;
   const PixelBox box = layout_.tile(tile);
   const auto pixels = static_cast<double>(pixel_count(box));
-  const int side = Pass::tile_side_for(count, box);
-  const double threads = std::clamp(pixels / (side * side), 1., 1. * worker.threads);  // That can share it.
   const double seconds = 1. * record.sample_seconds * count;
+  const auto sharing = [&](int side) { return std::clamp(pixels / (side * side), 1., 1. * worker.threads); };
+  const double usual_threads = sharing(Pass::tile_side_for(count, box));
+  const bool is_dear = record.samples > 0 && usual_threads < worker.threads && seconds > usual_threads * horizon;
+  const double threads = is_dear ? sharing(FilmSums::block_side) : usual_threads;
 
   Debt& debt = debts_[worker.rank];
   // However long a tile takes, it counts for half: the next must be at hand when it ends.
@@ -99,7 +106,7 @@ TileLease LeaseBook::lease(int tile, const Worker& worker, double horizon, doubl
   debt.leases.push_back(held);
   most_samples_ = std::max(most_samples_, goal);
   change(tile, [](Tile& leased) { ++leased.running_leases; });
-  return {.tile = tile, .samples = goal, .is_fresh = record.samples == 0};
+  return {.tile = tile, .samples = goal, .is_fresh = record.samples == 0, .is_dear = is_dear};
 }
 
 std::vector<std::vector<TileLease>> LeaseBook::deal(std::span<const Worker> workers, double now) {

@@ -47,7 +47,8 @@ class LeaseBook {
   /// ends on cheap tiles.
   struct Offer {
     int samples;
-    float negated_seconds;
+    int cheapness;  ///< In steps of 8 times. Within one, tiles go in their order, since neighbours share nodes and
+                    ///< texels.
     int tile;
     friend auto operator<=>(const Offer&, const Offer&) = default;
   };
@@ -71,7 +72,7 @@ class LeaseBook {
     int expired = 0;
   };
 
-  Offer offer_of(int tile) const { return {tiles_[tile].samples, -tiles_[tile].sample_seconds, tile}; }
+  Offer offer_of(int tile) const;
   int goal_of(int samples) const { return samples < samples_ ? samples_ : ahead_; }
   /// Every change to a tile goes through this, which keeps the offers and counts true.
   template <class Change>

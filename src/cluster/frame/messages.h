@@ -69,6 +69,7 @@ struct TileLease {
   int tile, samples;  ///< What the tile is to have.
   Rank owner;
   bool is_fresh;  ///< It has no samples yet, so there is nothing to fetch.
+  bool is_dear;   ///< As many threads as can should share it, a block each.
 };
 struct Lease {
   std::vector<TileLease> tiles;

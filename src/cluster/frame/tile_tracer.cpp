@@ -192,7 +192,7 @@ void TileTracer::enqueue(View& view, const TileLease& lease, const FilmSums* sum
   tile->pass.emplace(tile->film, Pass::Plan{.first_sample = samples,
                                             .sample_count = tile->new_samples,
                                             .clears = !sums,
-                                            .is_uneven = sums && sums->most_samples() > samples});
+                                            .is_uneven = sums && (lease.is_dear || sums->most_samples() > samples)});
   view.queue.push_back(tile);
 }
 
