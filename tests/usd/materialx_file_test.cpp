@@ -84,9 +84,11 @@ TEST_F(MaterialXFile, AGraphReadsAnImageBesideTheDocumentThroughItsInterface) {
       </nodegraph>)";
     const std::string color = R"(<input name="emission_color" type="color3" nodegraph="G" output="dim" )";
     const std::string attributes = R"(colorspace="lin_rec709" fileprefix="maps/")";
-    const std::string inputs = on + color;
-    expect_shows(load_document(attributes, graph + glowing(inputs + "/>")), {0.1f, 0.2f, 0.5f});
-    expect_shows(load_document(attributes, graph + glowing(inputs + R"(channels="bgr"/>)")), {0.5f, 0.2f, 0.1f});
+    const auto document = [&](const char* end) {
+      return load_document(attributes, std::string(graph).append(glowing(std::string(on).append(color).append(end))));
+    };
+    expect_shows(document("/>"), {0.1f, 0.2f, 0.5f});
+    expect_shows(document(R"(channels="bgr"/>)"), {0.5f, 0.2f, 0.1f});
   }
 }
 
