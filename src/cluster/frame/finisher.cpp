@@ -40,7 +40,8 @@ void Finisher::end() {
 }
 
 void Finisher::take(Finish finish) {
-  developing_.add([this, finish = std::move(finish), layout = layout_] { develop(finish, layout); });
+  developing_.add(
+      [this, finish = std::move(finish), layout = layout_](const std::stop_token&) { develop(finish, layout); });
 }
 
 void Finisher::develop(const Finish& finish, const Layout& layout) {
@@ -75,7 +76,7 @@ void Finisher::take(Border border) {
   if (assembly.missing_pixels > 0) return;
 
   denoising_.add([this, to = border.to, order = std::move(border.order), picture = std::move(assembly.picture),
-                  layout = layout_]() mutable {
+                  layout = layout_](const std::stop_token&) mutable {
     hold_(to.view, true);
     denoise(to, order, std::move(picture), layout);
     hold_(to.view, false);

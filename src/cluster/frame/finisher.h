@@ -1,7 +1,7 @@
 #pragma once
 #include <atomic>
 
-#include "cluster/frame/job_thread.h"
+#include "cluster/errands.h"
 #include "cluster/frame/mosaic.h"
 #include "cluster/frame/region_store.h"
 #include "motu/denoiser.h"
@@ -49,7 +49,7 @@ class Finisher {
   Looks looks_;
   std::optional<Denoiser> denoiser_;
   /// The denoiser can stop only between its layers, and must not hold up the first frame of a new view.
-  JobThread developing_, denoising_;
+  Errands developing_, denoising_;
 };
 
 }  // namespace motu::cluster

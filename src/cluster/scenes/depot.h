@@ -1,7 +1,7 @@
 #pragma once
 #include <map>
 
-#include "cluster/scenes/errands.h"
+#include "cluster/errands.h"
 #include "cluster/scenes/messages.h"
 #include "load/disk_file.h"
 

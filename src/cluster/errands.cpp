@@ -1,10 +1,11 @@
-#include "cluster/scenes/errands.h"
+#include "cluster/errands.h"
 
 #include "load/disk_file.h"
 
 namespace motu::cluster {
 
-Errands::Errands(Network& network) : network_(network), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+Errands::Errands(std::function<void(std::exception_ptr)> fail)
+    : fail_(std::move(fail)), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void Errands::add(Errand errand) {
   const std::lock_guard lock(mutex_);
@@ -31,7 +32,7 @@ void Errands::run(const std::stop_token& stop) {
     try {
       errand(stop);
     } catch (const std::exception&) {
-      if (!stop.stop_requested()) network_.fail(std::current_exception());
+      if (!stop.stop_requested()) fail_(std::current_exception());
     }
   }
 }
