@@ -10,6 +10,7 @@
 
 #include "motu/diagnostics.h"
 #include "motu/input_log.h"
+#include "motu/pbrt_dialect.h"
 #include "motu/scene_sink.h"
 #include "motu/settings.h"
 
@@ -23,8 +24,10 @@ namespace motu {
 ///
 /// `log` hears of a colour texture or normal map as `presence`, although its header is read. The result stands as long
 /// as that header can be read and, in an image, still says the same of whether the texels are integers.
+///
+/// Without a `dialect`, the scene's text decides; where that is unclear, a note says which was assumed.
 SceneSettings import_pbrt(const std::filesystem::path& path, SceneSink& sink, Diagnostics& diagnostics,
-                          InputLog& log = InputLog::ignored());
+                          InputLog& log = InputLog::ignored(), std::optional<PbrtDialect> dialect = {});
 
 /// What a pbrt scene says up to `WorldBegin`.
 struct PbrtPreamble {
@@ -60,9 +63,11 @@ class PbrtImport {
     std::size_t chunk_bytes = 256 << 10;  ///< The text that one task takes. The result does not depend on it.
   };
 
-  /// Reads up to `WorldBegin`; without a `Film` there, also as far as shows the dialect. Keeps no argument.
-  PbrtImport(const std::filesystem::path& path, Diagnostics& diagnostics, InputLog& log = InputLog::ignored());
-  PbrtImport(const std::filesystem::path& path, Diagnostics& diagnostics, InputLog& log, const Tuning& tuning);
+  /// Reads up to `WorldBegin`; without a `dialect` or a `Film`, also as far as shows the dialect. Keeps no argument.
+  PbrtImport(const std::filesystem::path& path, Diagnostics& diagnostics, InputLog& log = InputLog::ignored(),
+             std::optional<PbrtDialect> dialect = {});
+  PbrtImport(const std::filesystem::path& path, Diagnostics& diagnostics, InputLog& log, const Tuning& tuning,
+             std::optional<PbrtDialect> dialect = {});
   ~PbrtImport();
 
   const PbrtPreamble& preamble() const;

@@ -11,6 +11,7 @@
 #include "motu/demo.h"
 #include "motu/diagnostics.h"
 #include "motu/input_log.h"
+#include "motu/pbrt_dialect.h"
 #include "motu/refine.h"
 #include "motu/scene.h"
 #include "motu/scene_cache.h"
@@ -56,6 +57,7 @@ struct LoadOptions {
   RefinerOptions refinement;
   Selection selection;
   std::optional<double> frame;  ///< A stage's time code; by default its first. In any scene it chooses the noise.
+  std::optional<PbrtDialect> dialect;  ///< Of a pbrt scene; by default its text decides. Other scenes ignore it.
   bool use_cache = true;
   std::optional<CacheOptions> cache;  ///< With none, `CacheOptions::from_environment()`.
   /// Fills `LoadedScene::identity`. That reads each of the scene's files, textures too, but the cache remembers their

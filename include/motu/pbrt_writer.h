@@ -2,12 +2,11 @@
 #include <filesystem>
 #include <memory>
 
+#include "motu/pbrt_dialect.h"
 #include "motu/scene_sink.h"
 #include "motu/settings.h"
 
 namespace motu {
-
-enum class PbrtDialect : std::uint8_t { v3, v4 };
 
 /// Streams a scene to disk as pbrt, in the manner of the Moana Island's releases. The bytes do not depend on the number
 /// of threads.

@@ -94,6 +94,7 @@ std::string options_text(const LoadOptions& options) {
     text += fmt::format(" --subdivide {}{}{}", level, pattern.empty() ? "" : ":", pattern);
   for (const std::string& pattern : options.selection.only) text += " --only " + pattern;
   for (const std::string& pattern : options.selection.exclude) text += " --exclude " + pattern;
+  if (options.dialect) text += fmt::format(" --dialect {}", name_of(*options.dialect));
   return text;
 }
 
@@ -121,6 +122,7 @@ CacheSlot::CacheSlot(const SceneSource& source, const LoadOptions& options, Cach
   ArchiveWriter key;
   key(build_digest(), source.kind(), name, source.demo(), options.refinement, options.selection);
   if (source.kind() == SceneSource::Kind::usd) key(usd_circumstances(source));
+  if (source.kind() == SceneSource::Kind::pbrt) key(options.dialect);
   key_ = Digest::of(key.bytes());
 }
 

@@ -27,6 +27,7 @@ void add_options(const LoadOptions& options, SceneIdentity& identity) {
   add("--subdivide", levels);
   add("--only", std::set(only.begin(), only.end()));
   add("--exclude", std::set(exclude.begin(), exclude.end()));
+  if (options.dialect) identity.parts["--dialect"] = name_of(*options.dialect);
 }
 
 /// The demo has no files. Its counts stand for the generator, which a later release may have changed.

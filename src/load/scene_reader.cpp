@@ -10,7 +10,8 @@ namespace motu {
 
 SceneReader::SceneReader(const SceneSource& source, const LoadOptions& options)
     : source_(source), options_(options), preamble_inputs_(options.will_use) {
-  if (source.kind() == SceneSource::Kind::pbrt) pbrt_.emplace(source.file(), preamble_findings_, preamble_inputs_);
+  if (source.kind() == SceneSource::Kind::pbrt)
+    pbrt_.emplace(source.file(), preamble_findings_, preamble_inputs_, options_.dialect);
 }
 
 std::optional<std::uint64_t> SceneReader::world_offset() const {
@@ -23,7 +24,7 @@ std::uint64_t SceneReader::first_line() const { return world_offset() ? pbrt_->p
 WorldRecord SceneReader::read_world(SceneSink& sink, Diagnostics& diagnostics, InputLog& log) {
   if (pbrt_ && std::exchange(is_spent_, true)) {
     preamble_findings_ = {};
-    pbrt_.emplace(source_.file(), preamble_findings_, preamble_inputs_);
+    pbrt_.emplace(source_.file(), preamble_findings_, preamble_inputs_, options_.dialect);
   }
   WorldRecord world{.file = source_.file(), .folder = source_.folder(), .first_line = first_line()};
   switch (source_.kind()) {

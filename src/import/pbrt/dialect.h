@@ -1,13 +1,13 @@
 #pragma once
-#include <cstdint>
 #include <filesystem>
 #include <string_view>
 
 #include "motu/input_log.h"
+#include "motu/pbrt_dialect.h"
 
 namespace motu::pbrt {
 
-enum class Dialect : std::uint8_t { v3, v4 };
+using Dialect = PbrtDialect;
 
 struct DialectGuess {
   Dialect dialect;

@@ -379,18 +379,18 @@ struct PbrtImport::State : pbrt::Importer {
   PbrtPreamble preamble;
 };
 
-PbrtImport::PbrtImport(const std::filesystem::path& path, Diagnostics& diagnostics, InputLog& log)
-    : PbrtImport(path, diagnostics, log, {}) {}
-
 PbrtImport::PbrtImport(const std::filesystem::path& path, Diagnostics& diagnostics, InputLog& log,
-                       const Tuning& tuning) {
-  const auto [dialect, certain] = pbrt::detect_dialect(path, log);
-  if (!certain)
+                       std::optional<PbrtDialect> dialect)
+    : PbrtImport(path, diagnostics, log, Tuning{}, dialect) {}
+
+PbrtImport::PbrtImport(const std::filesystem::path& path, Diagnostics& diagnostics, InputLog& log, const Tuning& tuning,
+                       std::optional<PbrtDialect> dialect) {
+  const pbrt::DialectGuess guess = dialect ? pbrt::DialectGuess{*dialect, true} : pbrt::detect_dialect(path, log);
+  if (!guess.certain)
     diagnostics.report(Finding::note, {path.string()},
-                       std::string("the dialect is unclear, and is taken to be ") +
-                           (dialect == pbrt::Dialect::v3 ? "pbrt-v3" : "pbrt-v4") +
-                           "; Film \"image\" would mean v3, and Film \"rgb\" v4");
-  state_ = std::make_unique<State>(path, dialect, diagnostics, log, tuning.chunk_bytes);
+                       std::string("the dialect is unclear, and is taken to be pbrt-") + name_of(guess.dialect) +
+                           "; say which with --dialect, or with Film \"image\" for v3 or Film \"rgb\" for v4");
+  state_ = std::make_unique<State>(path, guess.dialect, diagnostics, log, tuning.chunk_bytes);
   state_->preamble = state_->read_preamble();
 }
 
@@ -402,8 +402,9 @@ PbrtWorld PbrtImport::read_world(SceneSink& sink, Diagnostics& diagnostics, Inpu
   return state_->read_world(sink, diagnostics, log);
 }
 
-SceneSettings import_pbrt(const std::filesystem::path& path, SceneSink& sink, Diagnostics& diagnostics, InputLog& log) {
-  PbrtImport scene(path, diagnostics, log);
+SceneSettings import_pbrt(const std::filesystem::path& path, SceneSink& sink, Diagnostics& diagnostics, InputLog& log,
+                          std::optional<PbrtDialect> dialect) {
+  PbrtImport scene(path, diagnostics, log, dialect);
   return scene.read_world(sink, diagnostics, log).complete(scene.preamble().settings);
 }
 
