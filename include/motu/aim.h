@@ -13,7 +13,7 @@ struct LookAt {
 /// Throws `Error`, at `where`, if the three do not make a view.
 void aim(Camera& camera, const Vec3d& eye, const Vec3d& target, const Vec3d& up, const Location& where);
 
-/// A screen window keeps its shape and its shift. An orthographic camera becomes a perspective one.
+/// A screen window keeps its shape and its shift. Any camera becomes a perspective one.
 void set_horizontal_fov(Camera& camera, double degrees);
 
 /// A size of the same shape keeps the framing. The crop and the overscan are scaled with the picture.

@@ -16,13 +16,14 @@ Image read_image(const std::filesystem::path& path);
 /// Whether `write_picture` knows the extension.
 bool is_picture_format(const std::filesystem::path& path);
 
-/// Whether the format keeps a picture's layers and metadata. The others keep only its colours, and PNG its alpha.
+/// Whether the format keeps a picture's layers and metadata. The others keep its colours, and some its alpha.
 bool holds_layers(const std::filesystem::path& path);
 
 /// Throws `Error` unless `write_picture` knows the extension and can create the file. Leaves nothing behind.
 void check_writable(const std::filesystem::path& path);
 
-/// Writes `.exr` or `.pfm` (linear), or `.png` or `.jpg` (through `view`). The file appears whole or not at all.
+/// Writes `.exr` or `.pfm` (linear), or `.png`, `.jpg`, `.tga` or `.qoi` (through `view`). The file appears whole or
+/// not at all.
 void write_picture(const std::filesystem::path& path, const Picture& picture, const ViewTransform& view = {});
 
 /// The bytes that `write_picture` would write. Only the extension of `name` counts.

@@ -14,9 +14,15 @@
 
 namespace motu {
 
-/// A thin-lens camera. In its own space it looks along +z, with +x to the picture's right and +y up.
+/// A thin-lens or panoramic camera. In its own space it looks along +z, with +x to the picture's right and +y up.
 struct Camera {
   enum class FovAxis : std::uint8_t { shorter, horizontal };
+  /// How all directions fill the picture, whatever its shape. Both are pbrt's.
+  enum class Panorama : std::uint8_t {
+    none,
+    equirectangular,  ///< +y is along the top. From the left edge it turns through +x, +z, -x and -z.
+    equal_area,       ///< Clarberg's octahedral map: +y is in the middle, +x at the right and +z at the bottom.
+  };
   /// In units of tan(fov / 2), on the plane z = 1; or in units of `orthographic`.
   struct Window {
     double left, right, bottom, top;
@@ -38,6 +44,8 @@ struct Camera {
   /// Camera rays see only what has its z between these. An orthographic camera's may be negative.
   double near_clip = 0, far_clip = std::numeric_limits<double>::infinity();
   float exposure_scale = 1;  ///< Multiplies `RenderSettings::film_scale`.
+  /// A panorama has no field of view, window, lens or `orthographic`. Its clipping distances are along its rays.
+  Panorama panorama = Panorama::none;
 
   friend bool operator==(const Camera&, const Camera&) = default;
 };
@@ -61,6 +69,22 @@ enum class Target : std::uint8_t { scalar, portable, avx2, avx512 };
 enum class Integrator : std::uint8_t {
   path,
   whitted,  ///< pbrt-v3's: direct light, and only mirror-like bounces.
+  /// Ambient occlusion: the cosine-weighted share of directions that are open, about the geometric normal. A miss is 0.
+  occlusion,
+};
+
+/// Linear colour spaces: those of ITU-R BT.709, P3 with a white of D65, ITU-R BT.2020 and SMPTE ST 2065-1.
+enum class Primaries : std::uint8_t { rec709, dci_p3, rec2020, aces2065_1 };
+
+/// What the film makes of colours. Both matrices take linear Rec.709.
+struct FilmColors {
+  /// `RenderSettings::clamp` bounds the largest channel of this times a sample.
+  Matrix3<float> clamped;
+  /// White balance and a sensor's cast. It is applied with the film's scale, and gives linear Rec.709 again.
+  Matrix3<float> balance;
+  Primaries exr_primaries = Primaries::rec709;  ///< What an EXR file is converted to when it is written.
+
+  friend bool operator==(const FilmColors&, const FilmColors&) = default;
 };
 
 /// How a path picks one of the local lights. `power` ignores where they are: it is the baseline for the tree.
@@ -105,6 +129,13 @@ struct RenderSettings {
   std::optional<PixelBox> overscan;
   float pixel_aspect = 1;  ///< Width over height, for the files' headers. The camera's window must allow for it.
   std::optional<double> frame_number;  ///< In a shot. It chooses the noise together with `seed`; 0 is as none.
+  FilmColors film_colors;
+  float occlusion_distance = std::numeric_limits<float>::infinity();  ///< How far `Integrator::occlusion` looks.
+  /// The width in pixels that textures are filtered over. The pixel filter does the antialiasing, so a whole pixel
+  /// would blur them a second time.
+  float texture_footprint = 0.25f;
+  bool regularize = false;     ///< After a rough bounce, sharp lobes are roughened: caustics lose noise and detail.
+  bool force_diffuse = false;  ///< Every material is a diffuse one that reflects as much as it would scatter.
 
   PixelBox frame() const { return overscan.value_or(PixelBox{0, 0, width, height}); }
   PixelBox window() const { return crop.value_or(frame()); }

@@ -9,10 +9,14 @@
 #include <cmath>
 #include <sstream>
 
+#include "render/metadata.h"
+
 namespace motu {
 namespace {
 
 using Settings = std::map<std::string, std::string>;
+
+constexpr const char* clamped_channels = "what the clamp bounds";
 
 std::string box_text(const PixelBox& box) { return fmt::format("{},{},{},{}", box.x0, box.y0, box.x1, box.y1); }
 
@@ -28,7 +32,7 @@ std::string keys_text(const Transform& first, const std::vector<Transform>& late
 
 void add_camera(const Camera& camera, Settings& to) {
   const auto& [unused_name, world_from_camera, fov, fov_axis, window, lens_radius, focus_distance, later_keys,
-               shutter_open, shutter_close, orthographic, near_clip, far_clip, exposure_scale] = camera;
+               shutter_open, shutter_close, orthographic, near_clip, far_clip, exposure_scale, panorama] = camera;
   to["the camera's placement"] = keys_text(world_from_camera, later_keys);
   to["the field of view"] =
       fmt::format("{} ({})", fov, fov_axis == Camera::FovAxis::shorter ? "shorter side" : "horizontal");
@@ -41,6 +45,7 @@ void add_camera(const Camera& camera, Settings& to) {
   if (near_clip != 0) to["the near clipping plane"] = fmt::to_string(near_clip);
   if (std::isfinite(far_clip)) to["the far clipping plane"] = fmt::to_string(far_clip);
   if (exposure_scale != 1) to["the camera's exposure"] = fmt::to_string(exposure_scale);
+  if (panorama != Camera::Panorama::none) to["the panorama"] = name_of(panorama);
 }
 
 void add_filter(const Filter& filter, Settings& to) {
@@ -79,7 +84,7 @@ Recipe recipe_of(const SceneIdentity& scene, const RenderSettings& settings) {
   const auto& [width, height, unused_crop, camera, filter, unused_samples, unused_time_limit, max_depth, integrator,
                light_selection, seed, clamp, film_scale, transparent, unused_target, grey, unused_texture_memory,
                unused_despite_damage, unused_layers, unused_show, unused_for_denoising, unused_overscan, pixel_aspect,
-               frame_number] = settings;
+               frame_number, film_colors, occlusion_distance, texture_footprint, regularize, force_diffuse] = settings;
   Recipe recipe{scene};
   Settings& to = recipe.settings;
   to["the size"] = fmt::format("{}x{}", width, height);
@@ -87,7 +92,7 @@ Recipe recipe_of(const SceneIdentity& scene, const RenderSettings& settings) {
   add_camera(camera, to);
   add_filter(filter, to);
   to["the maximum depth"] = fmt::to_string(max_depth);
-  to["the integrator"] = integrator == Integrator::path ? "path" : "whitted";
+  to["the integrator"] = name_of(integrator);
   to["the light selection"] = light_selection == LightSelection::tree ? "tree" : "power";
   to["the seed"] = fmt::to_string(seed);
   if (std::isfinite(clamp)) to["the clamp"] = fmt::to_string(clamp);
@@ -96,6 +101,13 @@ Recipe recipe_of(const SceneIdentity& scene, const RenderSettings& settings) {
   if (grey) to["--override-material"] = "diffuse";
   if (pixel_aspect != 1) to["the pixel aspect"] = fmt::to_string(pixel_aspect);
   if (frame_number.value_or(0) != 0) to["the frame"] = fmt::to_string(*frame_number);
+  const auto& [clamped, balance, unused_exr_primaries] = film_colors;
+  if (std::isfinite(clamp) && clamped != Matrix3<float>{}) to[clamped_channels] = "#" + text_of(clamped);
+  if (balance != Matrix3<float>{}) to["the film's colour balance"] = "#" + text_of(balance);
+  if (std::isfinite(occlusion_distance)) to["the occlusion distance"] = fmt::to_string(occlusion_distance);
+  if (texture_footprint != 0.25f) to["the texture footprint"] = fmt::to_string(texture_footprint);
+  if (regularize) to["regularisation"] = "on";
+  if (force_diffuse) to["forced diffuse materials"] = "on";
   return recipe;
 }
 
@@ -118,6 +130,8 @@ std::vector<std::string> differences(const Recipe& then, const Recipe& now) {
   if (is_demo(then) != is_demo(now)) return {is_demo(then) ? "the scene was the demo" : "the scene was not the demo"};
   std::vector<std::string> phrases = differences(then.scene, now.scene);
   Settings settings = now.settings;
+  // Earlier releases took pbrt's clamps to be on Rec.709's channels. Their samples are near enough to go on from.
+  if (!then.settings.contains(clamped_channels)) settings.erase(clamped_channels);
   for (auto& [name, text] : settings)
     if (const auto old = then.settings.find(name); old != then.settings.end() && differ_by_rounding(old->second, text))
       text = old->second;

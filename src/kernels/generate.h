@@ -27,9 +27,8 @@ MOTU_FN NewPath generate_path(const Job& job, const Batch& batch, Int index, Int
   const Float time = timed ? shutter_time(job.camera, sampler.get1(std::uint32_t{dimension::time})) : Float(0.5f);
   const CameraRay ray = generate_ray(
       job.camera, {to_float(x) + 0.5f + filter.offset.x, to_float(y) + 0.5f + filter.offset.y}, lens, time);
-  // The pixel filter does the antialiasing; a cone as wide as the pixel would blur textures a second time.
-  const Cone cone{0.25f * (job.camera.pixel_width + job.camera.pixel_angle * job.camera.near_clip),
-                  0.25f * job.camera.pixel_angle};
+  const Cone cone{job.texture_footprint * (job.camera.pixel_width + job.camera.pixel_angle * job.camera.near_clip),
+                  job.texture_footprint * job.camera.pixel_angle};
   return {{{ray.origin, ray.direction},
            {splat(1.f), float{infinity}, 1.f, sampler, 0u, sample},
            cone,

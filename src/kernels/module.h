@@ -26,6 +26,10 @@ struct Job {
   bool transparent;
   bool whitted;
   bool details;  ///< Each sample comes with a `SampleDetail`.
+  // As in `RenderSettings`.
+  float texture_footprint = 0.25f;
+  float occlusion_distance = 0;  ///< 0 unless the picture is of ambient occlusion.
+  bool regularize = false, force_diffuse = false;
 };
 
 /// Paths to trace: pixels in rows from the top, and each pixel's samples together.

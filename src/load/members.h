@@ -41,18 +41,20 @@ auto members_of(Is<PtexTexture> auto& texture) {
 
 auto members_of(Is<Camera> auto& camera) {
   auto& [name, world_from_camera, fov, fov_axis, window, lens_radius, focus, later_keys, open, close, orthographic,
-         near_clip, far_clip, exposure_scale] = camera;
+         near_clip, far_clip, exposure_scale, panorama] = camera;
   return std::tie(name, world_from_camera, fov, fov_axis, window, lens_radius, focus, later_keys, open, close,
-                  orthographic, near_clip, far_clip, exposure_scale);
+                  orthographic, near_clip, far_clip, exposure_scale, panorama);
 }
 
 auto members_of(Is<RenderSettings> auto& settings) {
   auto& [width, height, crop, camera, filter, samples, time_limit, max_depth, integrator, light_selection, seed, clamp,
          film_scale, transparent, target, grey, texture_memory, despite_damage, layers, show, for_denoising, overscan,
-         pixel_aspect, frame_number] = settings;
+         pixel_aspect, frame_number, film_colors, occlusion_distance, texture_footprint, regularize, force_diffuse] =
+      settings;
   return std::tie(width, height, crop, camera, filter, samples, time_limit, max_depth, integrator, light_selection,
                   seed, clamp, film_scale, transparent, target, grey, texture_memory, despite_damage, layers, show,
-                  for_denoising, overscan, pixel_aspect, frame_number);
+                  for_denoising, overscan, pixel_aspect, frame_number, film_colors, occlusion_distance,
+                  texture_footprint, regularize, force_diffuse);
 }
 
 auto members_of(Is<Product> auto& product) {

@@ -12,12 +12,15 @@ struct CameraSegment {
   SegmentMotion<float> motion;
 };
 
+enum class Projection : std::uint8_t { perspective, orthographic, equirectangular, equal_area };
+
 /// The first four are at mid-shutter.
 struct CameraRecord {
   Vec3f coarse, fine;                ///< The centre of the lens is their sum.
   Matrix3<float> world_from_camera;  ///< Its overall scale is moved into the two lengths below.
   Vec3f axis;                        ///< Unit length, square to the picture's plane.
-  Vec2f top_left, pixel_step;        ///< On the camera's plane z = 1, or on any if it is orthographic.
+  /// On the camera's plane z = 1, or on any if it is orthographic. A panorama goes from 0 to 1, across and down.
+  Vec2f top_left, pixel_step;
   float lens_radius, focus_distance;
   float pixel_angle;  ///< Radians across one pixel on the optical axis.
 
@@ -25,9 +28,11 @@ struct CameraRecord {
   const CameraSegment* segments;      ///< Evenly spaced over scene time.
   int segment_count;                  ///< 0 if the camera stands still while the shutter is open.
 
-  bool orthographic;
+  Projection projection;
   float pixel_width;            ///< Of an orthographic camera, whose `pixel_angle` is 0.
   float near_clip, clip_depth;  ///< Rays start at this z, and end that much further; infinite if they never do.
+
+  MOTU_FN bool is_panorama() const { return projection >= Projection::equirectangular; }
 };
 
 /// A separable, even pixel filter.

@@ -24,9 +24,9 @@ std::optional<Pick> pick(const Scene& scene, const RenderSettings& settings, dou
   // From the camera, since the probe's own position is a float and the scene may be far from the origin.
   const Matrix3<double> axes = camera.world_from_camera.as<double>();
   const Vec3d aside = axes * Vec3d{camera.top_left.x, camera.top_left.y, 0};
-  const Vec3d towards = camera.orthographic ? axes.z : aside + axes.z;
-  const Vec3d position = camera.coarse.as<double>() + camera.fine.as<double>() +
-                         (camera.orthographic ? aside : Vec3d{0, 0, 0}) +
+  const bool parallel = camera.projection == Projection::orthographic;
+  const Vec3d towards = parallel ? axes.z : aside + axes.z;
+  const Vec3d position = camera.coarse.as<double>() + camera.fine.as<double>() + (parallel ? aside : Vec3d{0, 0, 0}) +
                          towards * (probe.depth / dot(towards, camera.axis.as<double>()));
   return Pick{position, probe.depth, probe.instance, probe.shape, probe.primitive, probe.face};
 }

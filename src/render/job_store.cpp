@@ -30,7 +30,11 @@ const Job& JobStore::make(const Scene& scene, const RenderSettings& settings) {
           std::min(settings.max_depth, max_bounces),
           settings.transparent,
           settings.integrator == Integrator::whitted,
-          needs_details(settings)};
+          needs_details(settings),
+          settings.texture_footprint,
+          settings.integrator == Integrator::occlusion ? settings.occlusion_distance : 0,
+          settings.regularize,
+          settings.force_diffuse};
   job_.scene.lights.by_power = settings.light_selection == LightSelection::power;
   if (settings.grey) job_.scene.materials = grey_.emplace(scene.data().materials->grey()).table();
   return job_;

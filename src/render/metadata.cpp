@@ -52,12 +52,25 @@ std::string text_of(const Filter& filter) {
 
 }  // namespace
 
+std::string name_of(Integrator integrator) {
+  return std::array{"path", "whitted", "occlusion"}[static_cast<std::size_t>(integrator)];
+}
+
+std::string name_of(Camera::Panorama panorama) {
+  return std::array{"none", "equirectangular", "equalarea"}[static_cast<std::size_t>(panorama)];
+}
+
+std::string text_of(const Matrix3<float>& matrix) {
+  const auto [x, y, z] = matrix.transposed();
+  return fmt::format("{} {} {}, {} {} {}, {} {} {}", x.x, x.y, x.z, y.x, y.y, y.z, z.x, z.y, z.z);
+}
+
 Metadata metadata_of(const RenderSettings& settings, const RenderResult& result) {
   const Camera& camera = settings.camera;
   Metadata metadata{{"motu/samples_per_pixel", result.stats.samples_per_pixel},
                     {"motu/max_depth", settings.max_depth},
                     {"motu/seed", std::to_string(settings.seed)},  // An EXR's integers are signed.
-                    {"motu/integrator", settings.integrator == Integrator::path ? "path" : "whitted"},
+                    {"motu/integrator", name_of(settings.integrator)},
                     {"motu/light_selection", settings.light_selection == LightSelection::tree ? "tree" : "power"},
                     {"motu/filter", text_of(settings.filter)},
                     {"motu/film_scale", settings.film_scale},

@@ -77,7 +77,7 @@ MOTU_FN CameraRay generate_ray(const CameraRecord& camera, const Vec2& raster, c
   auto [origin, world_from_camera] = camera_pose(camera, time);
   Vec3 towards{camera.top_left.x + raster.x * camera.pixel_step.x, camera.top_left.y + raster.y * camera.pixel_step.y,
                1.f};
-  if (camera.orthographic) {
+  if (camera.projection == Projection::orthographic) {
     origin = origin.nudged(world_from_camera * Vec3{towards.x, towards.y, 0.f});
     towards = {0.f, 0.f, 1.f};
   }

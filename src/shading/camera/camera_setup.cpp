@@ -152,7 +152,7 @@ CameraStore::CameraStore(const Camera& camera, int width, int height) {
              .shutter_close = static_cast<float>(camera.shutter_close),
              .segments = nullptr,
              .segment_count = 0,
-             .orthographic = camera.orthographic.has_value(),
+             .projection = camera.orthographic ? Projection::orthographic : Projection::perspective,
              .pixel_width = camera.orthographic ? static_cast<float>(pixel_size) : 0,
              .near_clip = static_cast<float>(camera.near_clip * scale),
              .clip_depth = clip_depth < 1e30 ? static_cast<float>(clip_depth) : std::numeric_limits<float>::infinity()};
