@@ -122,9 +122,41 @@ struct PrincipledMaterial {
   friend bool operator==(const PrincipledMaterial&, const PrincipledMaterial&) = default;
 };
 
-using Material =
-    std::variant<DiffuseMaterial, DiffuseTransmissionMaterial, ConductorMaterial, DielectricMaterial,
-                 CoatedDiffuseMaterial, PlasticMaterial, SubstrateMaterial, UberMaterial, PrincipledMaterial>;
+/// pbrt's `hair`: a fibre along dp/du, which v crosses from 0 to 1 (Chiang et al. 2016).
+struct HairMaterial {
+  enum class Pigment : std::uint8_t {
+    melanin,      ///< From the concentrations `eumelanin` (brown to black) and `pheomelanin` (red).
+    absorption,   ///< From `absorption`, the optical depth of one radius.
+    reflectance,  ///< From `reflectance`, roughly the colour of a mass of this hair.
+  };
+  Pigment pigment = Pigment::melanin;
+  FloatInput eumelanin{1.3f}, pheomelanin;
+  ColorInput absorption, reflectance{{0.5f, 0.5f, 0.5f}};
+  FloatInput eta{1.55f};
+  FloatInput roughness{0.3f}, azimuthal_roughness{0.3f};  ///< Along the fibre, and around it; 0 to 1.
+  FloatInput scale_tilt{2};                               ///< In degrees.
+  /// A ray that leaves a curve starts this many widths off it in each axis, or just clear of it if that is further.
+  /// pbrt-v4's 1 and pbrt-v3's 2 let more light through dense hair.
+  float clearance = 0;
+  Relief relief;
+};
+
+/// Of a `MixMaterial`, where each mix among them counts as its own parts.
+constexpr int max_mix_parts = 256;
+
+/// pbrt's `mix`. Its parts are materials that were added before it. They take a shape's own colour as they would alone,
+/// but do not pass shadows.
+struct MixMaterial {
+  MaterialId first{}, second{};
+  ColorInput amount{{0.5f, 0.5f, 0.5f}};  ///< The share of `second`. What it leaves of 1 is that of `first`.
+  bool amplifies = false;                 ///< An amount over 1 brightens `second`, instead of counting as 1.
+  bool shares_relief = false;             ///< Both parts take `relief` in place of their own. Otherwise it is unused.
+  Relief relief;
+};
+
+using Material = std::variant<DiffuseMaterial, DiffuseTransmissionMaterial, ConductorMaterial, DielectricMaterial,
+                              CoatedDiffuseMaterial, PlasticMaterial, SubstrateMaterial, UberMaterial,
+                              PrincipledMaterial, HairMaterial, MixMaterial>;
 
 /// What a material makes of the colours that its shapes bring (`Appearance::color`).
 struct ShapeColors {

@@ -22,7 +22,8 @@ struct EditState : NextVersion {
   }
 
   void change_material(MaterialId id, MaterialChange change) {
-    MaterialStore alone;  // Checks it.
+    check_parts(change.material, id);
+    MaterialStore alone;  // Checks the rest.
     const bool passes = alone.passes_shadows(alone.add(change.material, texture_store().size(), change.shape_colors));
     if (passes && data.assemblies.size() > 0 && static_cast<std::size_t>(id) < scene().material_count())
       edits.outdates_leaves |= !passes_shadows(id);

@@ -1,4 +1,5 @@
 // The ranges are those of docs/materials.md. The keys are a stored format: see docs/edit-files.md.
+#include <algorithm>
 #include <utility>
 
 #include "edit_file/things.h"
@@ -7,8 +8,8 @@ namespace motu::edit_file {
 namespace {
 
 constexpr std::string_view material_kinds[] = {
-    "diffuse",   "diffuse_transmission", "conductor", "dielectric", "coated_diffuse", "plastic", "substrate", "uber",
-    "principled"};
+    "diffuse", "diffuse_transmission", "conductor", "dielectric", "coated_diffuse", "plastic", "substrate",
+    "uber",    "principled",           "hair",      "mix"};
 static_assert(std::size(material_kinds) == std::variant_size_v<Material>);
 
 constexpr Range share{0, 1}, glass_index{0.01, 100, 1, 2.5};
@@ -112,6 +113,29 @@ struct SurfaceFields {
     microfacets(m.roughness);
   }
 
+  void operator()(HairMaterial& m) const {
+    using enum HairMaterial::Pigment;
+    constexpr Range concentration{0, 1e4, 0, 8};
+    if (has_new_color) m.pigment = reflectance;
+    fields.choice({"pigment", "Pigment", "Melanin or absorption takes the place of the colour and the tint"}, m.pigment,
+                  {"melanin", "absorption", "reflectance"});
+    fields.number({"eumelanin", "Eumelanin", "Blond at 0.3, brown at 1.3 and black at 8"}, m.eumelanin, concentration);
+    if (m.pigment != melanin) fields.hide_last();
+    fields.number({"pheomelanin", "Pheomelanin", "Makes it red"}, m.pheomelanin, concentration);
+    if (m.pigment != melanin) fields.hide_last();
+    fields.color({"absorption", "Absorption"}, m.absorption);
+    if (m.pigment != absorption) fields.hide_last();
+    fields.number(ior, m.eta, {0.1, 10, 1, 2.5});
+    fields.number({"roughness", "Roughness"}, m.roughness, share);
+    fields.number({"azimuthal_roughness", "Roughness around the fibre"}, m.azimuthal_roughness, share);
+    fields.number({"scale_tilt", "Scale tilt", "In degrees"}, m.scale_tilt, {-90, 90, -10, 10});
+  }
+
+  void operator()(MixMaterial& m) const {
+    fields.flag({"shares_relief", "Shared relief", "Both parts take this relief in place of their own"},
+                m.shares_relief);
+  }
+
   void operator()(PrincipledMaterial& m) const {
     fields.number({"metallic", "Metallic"}, m.metallic, share);
     fields.number({"roughness", "Roughness"}, m.roughness, share);
@@ -154,7 +178,8 @@ ColorInput& main_color(Material& material) {
   return *std::visit(
       Overloads{[](DielectricMaterial& m) { return &m.transmittance; }, [](PlasticMaterial& m) { return &m.diffuse; },
                 [](SubstrateMaterial& m) { return &m.diffuse; }, [](UberMaterial& m) { return &m.diffuse; },
-                [](PrincipledMaterial& m) { return &m.color; }, [](auto& m) { return &m.reflectance; }},
+                [](PrincipledMaterial& m) { return &m.color; }, [](MixMaterial& m) { return &m.amount; },
+                [](auto& m) { return &m.reflectance; }},
       material);
 }
 
@@ -165,11 +190,16 @@ bool multiplies_shape_colors(const Material& material) {
 
 void MaterialThing::edit(Fields& fields) {
   fields.group("Colour");
-  std::size_t kind = material.index();
-  fields.choice({"kind", "Kind"}, kind, material_kinds);
-  if (kind != material.index()) material = converted(material, kind);
+  std::vector<std::string_view> kinds(std::begin(material_kinds), std::end(material_kinds));
+  if (!std::holds_alternative<MixMaterial>(material)) std::erase(kinds, "mix");  // It would have no parts.
+  std::size_t kind = std::ranges::find(kinds, kind_of(material)) - kinds.begin();
+  fields.choice({"kind", "Kind"}, kind, kinds);
+  if (kinds[kind] != kind_of(material))
+    material = converted(material, std::ranges::find(material_kinds, kinds[kind]) - std::begin(material_kinds));
 
-  const bool has_new_color = fields.color({"color", "Colour"}, main_color(material));
+  const bool is_mix = std::holds_alternative<MixMaterial>(material);
+  const bool has_new_color =
+      fields.color({"color", is_mix ? "Share of the second part" : "Colour"}, main_color(material));
   fields.color({"tint", "Tint", "Multiplies the colour, its texture, and shapes' own colours"}, tint);
   // Or a new colour would show on hardly any of the island's shapes.
   uses_shape_colors = !has_new_color || multiplies_shape_colors(material);

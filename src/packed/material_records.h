@@ -16,6 +16,8 @@ enum class MaterialType : std::uint8_t {
   uber,  ///< Plastic too.
   substrate,
   principled,
+  hair,
+  mix,  ///< A hit takes one of its parts before it is shaded.
 };
 
 /// Where a material's inputs lie. A colour takes three slots, and an input has the same place in every type.
@@ -44,7 +46,15 @@ enum : std::uint8_t {
   mirrored = metallic,  ///< These three are `uber`'s further colours.
   refracted = mirrored + 3,
   opacity = refracted + 3,
-  tint = mirrored,  ///< Of diffuse transmission.
+  tint = mirrored,            ///< Of diffuse transmission.
+  absorption = second_color,  ///< These are hair's.
+  azimuthal_roughness = roughness_v,
+  scale_tilt = thickness,
+  eumelanin = scale_tilt + 1,
+  pheomelanin = eumelanin + 1,
+  clearance = pheomelanin + 1,
+  across = clearance + 1,  ///< Where the hit lies on the fibre, from -1 to 1.
+  parts = second_color,    ///< A mix has its two materials in `textures`, here and in the next place.
 };
 static_assert(opacity + 3 <= count);
 }  // namespace slot
@@ -57,6 +67,7 @@ struct MaterialRecord {
   Rgb bound_tint;                      ///< Multiplies the colours that shapes give.
 };
 constexpr int max_media = 4095;
+constexpr float highest_hair_eta = 10;
 
 /// These three have the values of their namesakes in motu/materials.h.
 enum class RoughnessMapping : std::uint8_t { alpha, square_root, log_polynomial };
@@ -77,6 +88,7 @@ struct ShaderRecord {
   bool isotropic = true;  ///< Any tangent will do.
   bool thin = false, tinted = false;
   bool plain_lobes = false, clear_transmission = false;
+  bool amplifies = false, shares_relief = false;  ///< Of a mix.
   RoughnessMapping mapping = RoughnessMapping::alpha;
   FacetDistribution distribution = FacetDistribution::ggx;
   ConductorFresnel fresnel = ConductorFresnel::complex_index;
@@ -135,6 +147,7 @@ struct MaterialTable {
   const ShaderRecord* shaders = nullptr;
   int shader_count = 0;
   const AlbedoTables* albedos = nullptr;
+  bool has_mixes = false;
 
   /// `bound` says that the shape has a colour of its own.
   MOTU_FN int shader_index(int material, bool bound) const {

@@ -12,6 +12,7 @@ struct SceneBuilder::State final : PackingSink {
   TextureId add_texture(const Texture& texture) override { return textures.add(texture); }
 
   MaterialId add_material(const Material& material, std::string_view name) override {
+    check_parts(material, static_cast<MaterialId>(materials.size()));
     const MaterialId id = materials.add(material, textures.size());
     scene_->directory_store.add_material(material, scene_->name_store.keep(name));
     return id;

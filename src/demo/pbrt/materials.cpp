@@ -14,6 +14,7 @@ bool is_constant(const Input<T>& input, const T& value) {
 struct MaterialText {
   const Layout& layout;
   Textures& textures;
+  const std::array<std::string, 2>& parts;
   std::string text;
   bool passes_shadows = false;
 
@@ -119,6 +120,35 @@ struct MaterialText {
     number("eta", m.eta);
   }
 
+  void operator()(const HairMaterial& m) {
+    layout.require(m.relief == Relief{}, "hair with relief");
+    type("hair");
+    if (m.pigment == HairMaterial::Pigment::melanin) {
+      number("eumelanin", m.eumelanin);
+      number("pheomelanin", m.pheomelanin);
+    } else if (m.pigment == HairMaterial::Pigment::absorption) {
+      color("sigma_a", m.absorption);
+    } else {
+      color("color", m.reflectance);
+    }
+    number("eta", m.eta);
+    number("beta_m", m.roughness);
+    number("beta_n", m.azimuthal_roughness);
+    number("alpha", m.scale_tilt);
+  }
+
+  void operator()(const MixMaterial& m) {
+    type("mix");
+    if (layout.v3()) {
+      text += fmt::format(R"( "string namedmaterial1" "{}" "string namedmaterial2" "{}")", parts[1], parts[0]);
+      return color("amount", m.amount);
+    }
+    const Rgb& amount = m.amount.value;
+    layout.require(m.amount.texture != TextureId::none || amount == Rgb{amount.x, amount.x, amount.x}, "coloured mix");
+    text += fmt::format(R"( "string materials" [ "{}" "{}" ])", parts[0], parts[1]);
+    number("amount", {amount.x, m.amount.texture});
+  }
+
   void operator()(const PrincipledMaterial& m) {
     if (!layout.v3()) return nearest_in_v4(m);
     layout.require(!m.plain_lobes && !m.clear_transmission && !m.has_specular_color,
@@ -166,9 +196,11 @@ DiffuseTransmissionMaterial with_leaf_color(DiffuseTransmissionMaterial m, Textu
 
 }  // namespace
 
-std::string material_parameters(const Material& material, const Layout& layout, Textures& textures) {
-  MaterialText result{layout, textures};
+std::string material_parameters(const Material& material, const Layout& layout, Textures& textures,
+                                const std::array<std::string, 2>& parts) {
+  MaterialText result{layout, textures, parts};
   std::visit(result, material);
+  if (std::holds_alternative<MixMaterial>(material)) return result.text;
   result.relief(std::visit([](const auto& m) { return m.relief; }, material));
   return result.text + extension(result.passes_shadows ? R"( "bool passshadows" true)" : "");
 }
@@ -184,8 +216,9 @@ Material with_color(Material material, TextureId color, Textures& textures) {
           m.transmittance.texture = color;
         else if constexpr (std::is_same_v<M, DiffuseTransmissionMaterial>)
           m = with_leaf_color(m, color, textures);
-        else
+        else if constexpr (!std::is_same_v<M, MixMaterial>)
           m.reflectance.texture = color;
+        if constexpr (std::is_same_v<M, HairMaterial>) m.pigment = HairMaterial::Pigment::reflectance;
       },
       material);
   return material;

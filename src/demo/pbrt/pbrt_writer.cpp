@@ -91,8 +91,26 @@ struct PbrtWriter::State {
     return static_cast<ObjectId>(objects.size() - 1);
   }
 
+  const NamedMaterial& named(MaterialId id) const {
+    if (static_cast<std::size_t>(id) >= materials.size())
+      throw Error("there is no material {}; {} have been added", static_cast<int>(id), materials.size());
+    return materials[static_cast<std::size_t>(id)];
+  }
+
+  Relief relief_of(MaterialId id) const {
+    return std::visit([](const auto& m) { return m.relief; }, named(id).material);
+  }
+
   void define_material(std::string_view name, const Material& material) {
-    definitions.print("MakeNamedMaterial \"{}\" {}\n", name, material_parameters(material, layout, textures));
+    std::array<std::string, 2> parts;
+    if (const auto* mix = std::get_if<MixMaterial>(&material)) {
+      parts = {named(mix->first).name, named(mix->second).name};
+      const Relief& second = relief_of(mix->second);  // pbrt-v3 gives this to both.
+      layout.require(
+          layout.v3() ? second == (mix->shares_relief ? mix->relief : relief_of(mix->first)) : !mix->shares_relief,
+          "such relief on a mix");
+    }
+    definitions.print("MakeNamedMaterial \"{}\" {}\n", name, material_parameters(material, layout, textures, parts));
   }
 
   /// What a shape needs to get its material and colour.
@@ -101,10 +119,9 @@ struct PbrtWriter::State {
   };
 
   Binding bind(MaterialId id, TextureId color) {
-    if (static_cast<std::size_t>(id) >= materials.size())
-      throw Error("there is no material {}; {} have been added", static_cast<int>(id), materials.size());
-    const auto& [name, material] = materials[static_cast<std::size_t>(id)];
+    const auto& [name, material] = named(id);
     if (color == TextureId::none) return {"", name, ""};
+    layout.require(!std::holds_alternative<MixMaterial>(material), "mix on a shape with a colour of its own");
     // In pbrt-v3 the shape overrides the material, and one name serves for each Ptex file in turn.
     if (layout.v3() && std::holds_alternative<PrincipledMaterial>(material))
       if (const std::string ptex = textures.ptex_directive(color, "map"); !ptex.empty())

@@ -2,6 +2,7 @@
 #pragma once
 #include "shading/materials/diffuse.h"
 #include "shading/materials/fresnel.h"
+#include "shading/materials/hair.h"
 #include "shading/materials/roughness.h"
 
 namespace motu::inline MOTU_TARGET {
@@ -26,6 +27,9 @@ MOTU_FN Color guide_albedo(const ShaderRecord& shader, const MaterialValues& val
       const Color opacity = in.color_or_white(slot::opacity);
       return saturate((first + specular) * opacity + saturate(splat(1.f) - opacity));
     }
+    case MaterialType::hair:
+      return HairPigment::reflectance(in);
+    case MaterialType::mix:
     case MaterialType::diffuse:
     case MaterialType::coated_diffuse:
     case MaterialType::principled:

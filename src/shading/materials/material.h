@@ -2,6 +2,7 @@
 #pragma once
 #include "shading/materials/dielectric.h"
 #include "shading/materials/diffuse.h"
+#include "shading/materials/hair.h"
 #include "shading/materials/principled.h"
 #include "shading/materials/uber.h"
 
@@ -61,6 +62,10 @@ MOTU_FN void with_bsdf(const MaterialTable& table, const ShaderRecord& shader, c
       return use(UberBsdf(albedos, in, wo, active));
     case MaterialType::substrate:
       return use(GlossyBsdf<Substrate>(albedos, in, wo, active));
+    case MaterialType::hair:
+      return use(HairBsdf(in, wo));
+    case MaterialType::mix:
+      return;
     case MaterialType::principled:
       return use(PrincipledBsdf(albedos, in, wo, active));
   }

@@ -119,6 +119,34 @@ class Packer {
     }
   }
 
+  void operator()(const HairMaterial& m) {
+    shader.type = MaterialType::hair;
+    shader.isotropic = false;
+    if (m.pigment == HairMaterial::Pigment::melanin) {
+      lobe(slot::eumelanin, "eumelanin", m.eumelanin);
+      lobe(slot::pheomelanin, "pheomelanin", m.pheomelanin);
+    } else if (m.pigment == HairMaterial::Pigment::absorption) {
+      color(slot::absorption, "absorption", m.absorption);
+    } else {
+      color(slot::color, "reflectance", m.reflectance);
+    }
+    scalar(slot::eta, "eta", m.eta, 1 / highest_hair_eta, highest_hair_eta);
+    scalar(slot::roughness, "roughness", m.roughness);
+    scalar(slot::azimuthal_roughness, "azimuthal roughness", m.azimuthal_roughness);
+    scalar(slot::scale_tilt, "scale tilt", m.scale_tilt, -90, 90);
+    scalar(slot::clearance, "clearance", {m.clearance}, 0, 100);
+    set_constant(slot::across, 0);
+  }
+
+  void operator()(const MixMaterial& m) {
+    shader.type = MaterialType::mix;
+    shader.amplifies = m.amplifies;
+    shader.shares_relief = m.shares_relief;
+    color(slot::color, "amount", m.amount);
+    record.textures[slot::parts] = static_cast<std::int32_t>(m.first);
+    record.textures[slot::parts + 1] = static_cast<std::int32_t>(m.second);
+  }
+
   void relief(const Relief& from) {
     const bool mapped = from.normal_map != TextureId::none;
     if (!mapped && from.bump == TextureId::none) return;
@@ -222,6 +250,7 @@ class Packer {
 
 /// The shader for shapes that have a colour of their own.
 ShaderRecord with_bound_color(ShaderRecord shader, bool is_tinted) {
+  if (shader.type == MaterialType::mix) return shader;
   if (shader.type == MaterialType::conductor && shader.fresnel == ConductorFresnel::complex_index) {
     shader.fresnel = ConductorFresnel::reflectance;
     shader.constant_slots &= ~(7u << slot::second_color);
@@ -237,8 +266,7 @@ ShaderRecord with_bound_color(ShaderRecord shader, bool is_tinted) {
 }  // namespace
 
 MaterialId MaterialStore::add(const Material& material, std::size_t texture_count, const ShapeColors& shape_colors) {
-  constexpr std::size_t most = std::size_t{1} << 24;  // Gathers reach a record by a 32-bit count of words.
-  if (size() == most) throw Error("the scene has more than {} materials, which is the limit", most);
+  if (size() == max_materials) throw Error("the scene has more than {} materials, which is the limit", max_materials);
   const Rgb& tint = shape_colors.tint;
   if (!(std::min({tint.x, tint.y, tint.z}) >= 0 && std::isfinite(tint.x + tint.y + tint.z)))
     throw Error("the material's tint is ({}, {}, {}); expected finite numbers, 0 or more", tint.x, tint.y, tint.z);
@@ -257,7 +285,9 @@ MaterialId MaterialStore::add(const Material& material, std::size_t texture_coun
 }
 
 void MaterialStore::finish() {
+  adapt_parts();
   std::vector<ShaderRecord> wanted = wanted_shaders_;
+  std::ranges::copy(std::exchange(part_shaders_, {}), std::back_inserter(wanted));
   std::ranges::copy(std::exchange(bound_shaders_, {}), std::back_inserter(wanted));
   shaders_ = wanted;
   std::ranges::sort(shaders_);
@@ -273,7 +303,7 @@ void MaterialStore::finish() {
 
   std::vector<const MaterialRecord*> examples(shaders_.size());
   for (std::size_t i = 0; i < wanted.size(); ++i) {
-    const MaterialRecord& record = records_[i % size()];
+    const MaterialRecord& record = records_[i % records_.size()];
     const std::uint16_t shader = shader_of_material_[i];
     if (!examples[shader]) examples[shader] = &record;
     const MaterialRecord& example = *examples[shader];
@@ -298,7 +328,8 @@ MaterialTable MaterialStore::table() const {
           .material_count = static_cast<int>(shader_of_material_.size() / 2),
           .shaders = shaders_.data(),
           .shader_count = static_cast<int>(shaders_.size()),
-          .albedos = &albedo_tables};
+          .albedos = &albedo_tables,
+          .has_mixes = std::ranges::binary_search(shaders_, MaterialType::mix, {}, &ShaderRecord::type)};
 }
 
 }  // namespace motu
