@@ -58,6 +58,20 @@ struct ConductorMaterial {
   Relief relief;
 };
 
+/// What lies under a surface. Light that enters walks through it at random, until it leaves by the same material.
+struct Subsurface {
+  enum class Form : std::uint8_t {
+    none,
+    coefficients,  ///< From `absorption` and `scattering`, for each unit of length in the world.
+    reflectance,   ///< From the `reflectance` of a thick slab, and the `mean_free_path` in world units.
+  };
+  Form form = Form::none;
+  ColorInput absorption, scattering{{1, 1, 1}};
+  ColorInput reflectance{{0.5f, 0.5f, 0.5f}}, mean_free_path{{1, 1, 1}};
+  float scale = 1;       ///< Multiplies both coefficients, or the mean free path.
+  float anisotropy = 0;  ///< As for a `Medium`.
+};
+
 /// pbrt-v4's `dielectric` and pbrt-v3's `glass`. `eta` is the index behind the surface over that in front.
 struct DielectricMaterial {
   FloatInput eta{1.5f};
@@ -66,6 +80,7 @@ struct DielectricMaterial {
   /// Shadow rays go straight through, tinted, so that the sun reaches a sea floor. Caustics give way to that light.
   bool passes_shadows = false;
   Relief relief;
+  Subsurface subsurface;
 };
 
 /// A diffuse base under a dielectric coat, whose medium has an optical depth of `thickness`.
@@ -118,6 +133,10 @@ struct PrincipledMaterial {
   /// If so, `specular_color` is what the dielectric reflects head-on, whatever `eta` and `specular_tint` say.
   bool has_specular_color = false;
   ColorInput specular_color{{0.04f, 0.04f, 0.04f}};
+
+  /// Unless it is black, the diffuse light travels about this far under the surface, in world units. It does not act
+  /// when `thin`, and cannot go with `has_specular_color`.
+  ColorInput scatter_distance;
 
   friend bool operator==(const PrincipledMaterial&, const PrincipledMaterial&) = default;
 };

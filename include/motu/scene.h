@@ -19,6 +19,7 @@ struct SceneSummary {
   struct Bytes {
     std::uint64_t nodes = 0, geometry = 0, attributes = 0, instances = 0, textures = 0, lights = 0;
     std::uint64_t directory = 0;  ///< Names, and what edits need. No ray reads it.
+    std::uint64_t media = 0;
     std::uint64_t packed() const { return nodes + geometry + attributes + instances; }
   };
   Counts unique, instanced;
@@ -74,6 +75,7 @@ class SceneBuilder final : public SceneSink {
   TextureId add_texture(const Texture& texture) override;
   MaterialId add_material(const Material& material, std::string_view name) override;
   void add_light(const Light& light) override;
+  MediumId add_medium(const Medium& medium) override;
   ObjectId add_object(std::string_view name) override;
   void close_object(ObjectId object) override;
   void keep_object(ObjectId object, double uses) override;

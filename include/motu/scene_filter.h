@@ -14,6 +14,7 @@ class SceneFilter : public SceneSink {
     return next_.add_material(material, name);
   }
   void add_light(const Light& light) override { next_.add_light(light); }
+  MediumId add_medium(const Medium& medium) override { return next_.add_medium(medium); }
   ObjectId add_object(std::string_view name) override { return next_.add_object(name); }
   void close_object(ObjectId object) override { next_.close_object(object); }
   void keep_object(ObjectId object, double uses) override { next_.keep_object(object, uses); }

@@ -5,6 +5,7 @@
 
 #include "motu/lights.h"
 #include "motu/materials.h"
+#include "motu/media.h"
 #include "motu/motion.h"
 #include "motu/shapes.h"
 #include "motu/visibility.h"
@@ -49,6 +50,7 @@ struct Appearance {
   /// If set, patterns take it for the material's name: several of a file's materials may have become one. Borrowed.
   std::string_view material_name;
   std::string_view file;  ///< Where the shape is defined, if anywhere. Borrowed.
+  MediumBoundary media;
 };
 
 /// What an instance changes in all that it shows.
@@ -72,6 +74,8 @@ class SceneSink {
   virtual TextureId add_texture(const Texture& texture) = 0;
   virtual MaterialId add_material(const Material& material, std::string_view name) = 0;
   virtual void add_light(const Light& light) = 0;
+  /// A sink that cannot hold media, such as an edit's, returns none.
+  virtual MediumId add_medium(const Medium& /*medium*/) { return MediumId::none; }
 
   /// An empty object. It may be instanced before it is filled.
   virtual ObjectId add_object(std::string_view name) = 0;

@@ -21,9 +21,9 @@ constexpr std::pair<const char*, double Counts::*> count_kinds[] = {
     {"spheres", &Counts::spheres},    {"disks", &Counts::disks},         {"curve_segments", &Counts::curve_segments},
     {"instances", &Counts::instances}};
 constexpr std::pair<const char*, std::uint64_t Bytes::*> memory_kinds[] = {
-    {"nodes", &Bytes::nodes},         {"geometry", &Bytes::geometry}, {"attributes", &Bytes::attributes},
-    {"instances", &Bytes::instances}, {"textures", &Bytes::textures}, {"lights", &Bytes::lights},
-    {"directory", &Bytes::directory}};
+    {"nodes", &Bytes::nodes},         {"geometry", &Bytes::geometry},  {"attributes", &Bytes::attributes},
+    {"instances", &Bytes::instances}, {"textures", &Bytes::textures},  {"lights", &Bytes::lights},
+    {"media", &Bytes::media},         {"directory", &Bytes::directory}};
 
 struct Survey {
   SceneSummary summary;
@@ -40,7 +40,9 @@ Survey survey(const InfoCommand& command) {
           camera_names(loaded.settings.cameras, source.folder()), std::move(loaded.findings)};
 }
 
-std::uint64_t total(const Bytes& bytes) { return bytes.packed() + bytes.textures + bytes.lights + bytes.directory; }
+std::uint64_t total(const Bytes& bytes) {
+  return bytes.packed() + bytes.textures + bytes.lights + bytes.media + bytes.directory;
+}
 
 /// An integer wherever one can hold it.
 Json json_count(double count) { return count < 0x1p63 ? Json(static_cast<std::uint64_t>(count)) : Json(count); }

@@ -114,7 +114,7 @@ struct EditState : NextVersion {
   std::shared_ptr<const Content> add_shapes(std::span<const NewShape> given, ObjectId object, Origin origin) {
     std::vector<NewShape> shapes(given.begin(), given.end());
     for (const NewShape& shape : shapes)
-      check_appearance(shape.appearance, scene().material_count(), texture_store().size());
+      check_appearance(shape.appearance, scene().material_count(), texture_store().size(), data.view.media.count);
     // Textures are added only once nothing can fail, so at first any id stands in.
     for (NewShape& shape : shapes) resolve_alpha(shape.appearance, [](const Texture&, float) { return TextureId{0}; });
     const auto first = static_cast<std::uint32_t>(scene().shape_count());

@@ -54,8 +54,10 @@ ShapePatches::ShapePatches(const PackedScene& packed, const Edits& edits, const 
         static_cast<std::uint32_t>(id), static_cast<std::int32_t>(appearance.material), emitter, first_light,
         static_cast<std::int32_t>(appearance.color), static_cast<std::int32_t>(appearance.alpha.texture),
         appearance.lit_by, ray_kinds_of(shape.is_removed ? invisible : appearance.visibility),
-        appearance.alpha.texture != TextureId::none || materials.passes_shadows(appearance.material),
-        shape.origin == ShapeChange::Origin::imported && shape.content);
+        appearance.alpha.texture != TextureId::none || materials.passes_shadows(appearance.material) ||
+            appearance.media.hollow,
+        shape.origin == ShapeChange::Origin::imported && shape.content, appearance.media.hollow,
+        number_of(appearance.media.front), number_of(appearance.media.back));
     shapes.add(patch.id);
     const bool has_leaves = shape.origin == ShapeChange::Origin::added ? patch.visibility : shape.packed.visibility;
     const bool stops_every_ray = patch.visibility == ray_kind::all && !patch.see_through;

@@ -198,7 +198,8 @@ void SceneEdit::set_material(ShapeId id, MaterialId material, TextureId color) {
   ShapeChange shape = state_->scene().shape(id);
   shape.appearance.material = material;
   shape.appearance.color = color;
-  check_appearance(shape.appearance, state_->scene().material_count(), state_->texture_store().size());
+  check_appearance(shape.appearance, state_->scene().material_count(), state_->texture_store().size(),
+                   state_->data.view.media.count);
   state_->keep_shape(id, std::move(shape), false);
 }
 

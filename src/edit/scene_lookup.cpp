@@ -186,12 +186,14 @@ std::optional<ShapeChange> SceneLookup::find_shape(ShapeId id) const {
   const PackedScene* home = scene_.home_of_shape(number);
   const std::optional<Shape> shape = home ? home->directory.find_shape(number, home->block.data()) : std::nullopt;
   if (!shape) return {};
-  Appearance appearance{.material = MaterialId{shape->material},
-                        .reversed = shape->reversed != 0,
-                        .visibility = visibility_of(shape->visibility),
-                        .color = TextureId{shape->color_texture},
-                        .alpha = {1, TextureId{shape->alpha_texture}},
-                        .lit_by = shape->lit_by};
+  Appearance appearance{
+      .material = MaterialId{shape->material},
+      .reversed = shape->reversed != 0,
+      .visibility = visibility_of(shape->visibility),
+      .color = TextureId{shape->color_texture},
+      .alpha = {1, TextureId{shape->alpha_texture}},
+      .lit_by = shape->lit_by,
+      .media = {medium_numbered(shape->front_medium), medium_numbered(shape->back_medium), shape->hollow != 0}};
   if (shape->emitter >= 0) appearance.emission = emission_of(home->view.lights, shape->emitter);
   return ShapeChange{ShapeChange::Origin::imported, ObjectId{home->directory.shape(number).object}, appearance, *shape,
                      directory_.bounds_of_world_shape(number).value_or(Bounds{})};

@@ -138,7 +138,10 @@ struct Tables {
   NameTable names;
   Directory directory;
 
-  void visit_traced(const PackedScene& stores, auto& visit) { stores.light_store.visit_arrays(view.lights, visit); }
+  void visit_traced(const PackedScene& stores, auto& visit) {
+    stores.light_store.visit_arrays(view.lights, visit);
+    stores.medium_store.visit_arrays(view.media, visit);
+  }
   void visit_untraced(const PackedScene& stores, auto& visit) {
     stores.light_store.visit_arrays(light_sources, visit);
     stores.name_store.visit_arrays(names, visit);

@@ -42,6 +42,8 @@ struct ShapePatch {
   std::uint8_t visibility;
   bool see_through;
   bool moved;  ///< Rays see it only as the `only_shape` of an instance.
+  bool hollow;
+  std::uint16_t front_medium, back_medium;
 };
 
 /// All empty in a scene without edits.

@@ -184,6 +184,7 @@ struct Shape {
   std::int32_t color_texture;  ///< Replaces the material's main colour; or -1.
   std::int32_t alpha_texture;  ///< Or -1.
   std::uint32_t lit_by;
+  std::uint16_t front_medium, back_medium;  ///< Numbers, as in medium_records.h.
   Faces face_ids : 2;
   Uvs uvs : 2;
   std::uint8_t reversed : 1;  ///< As in `Appearance`. Rays go by `flipped`.
@@ -193,8 +194,9 @@ struct Shape {
   std::uint8_t has_normals : 1;
   std::uint8_t flipped : 1;      ///< The front is opposite to cross(b - a, c - a), inside a sphere, or under a disk.
   std::uint8_t visibility : 3;   ///< By `ray_kind`.
-  std::uint8_t see_through : 1;  ///< A shadow ray may pass: it has alpha, or its material lets it.
-  std::uint8_t also_unused : 2;
+  std::uint8_t see_through : 1;  ///< A shadow ray may pass: it is hollow or has alpha, or its material lets it.
+  std::uint8_t hollow : 1;       ///< As in `MediumBoundary`.
+  std::uint8_t also_unused : 1;
 
   /// With its `Mesh::subface` bit. `faces` counts from `words` if the ids are stored.
   MOTU_FN std::uint32_t face_of(std::uint32_t triangle, const std::uint32_t* words) const {
@@ -202,9 +204,10 @@ struct Shape {
     const std::uint32_t place = faces + (triangle >> face_shift);
     return face_ids == Faces::counted ? place : words[place];
   }
+  MOTU_FN bool parts_media() const { return front_medium != back_medium; }
   MOTU_FN bool stops_every_ray() const { return visibility == ray_kind::all && !see_through; }
 };
-static_assert(sizeof(Shape) == 36);
+static_assert(sizeof(Shape) == 40);
 
 /// An object's first line.
 struct alignas(line_bytes) ObjectHeader {

@@ -56,6 +56,9 @@ struct alignas(line_bytes) Hit {
       shape.lit_by = patch->lit_by;
       shape.visibility = patch->visibility;
       shape.see_through = patch->see_through;
+      shape.hollow = patch->hollow;
+      shape.front_medium = patch->front_medium;
+      shape.back_medium = patch->back_medium;
     }
     if (edits.passes_shadows) shape.see_through |= edits.passes_shadows[shape.material];
     if (only_shape == EditRecord::every_shape ? patch && patch->moved : shape.id != only_shape) shape.visibility = 0;

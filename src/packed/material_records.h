@@ -16,6 +16,7 @@ enum class MaterialType : std::uint8_t {
   uber,  ///< Plastic too.
   substrate,
   principled,
+  phase,  ///< Of a medium. No material has it.
   hair,
   mix,  ///< A hit takes one of its parts before it is shaded.
 };
@@ -55,6 +56,12 @@ enum : std::uint8_t {
   clearance = pheomelanin + 1,
   across = clearance + 1,  ///< Where the hit lies on the fibre, from -1 to 1.
   parts = second_color,    ///< A mix has its two materials in `textures`, here and in the next place.
+  // Under a dielectric.
+  absorption_or_reflectance = mirrored,
+  scattering_or_distance = refracted,
+  subsurface_scale = opacity,
+  phase_anisotropy,
+  scatter_distance = second_color,  ///< Of `principled`.
 };
 static_assert(opacity + 3 <= count);
 }  // namespace slot
@@ -74,6 +81,9 @@ enum class RoughnessMapping : std::uint8_t { alpha, square_root, log_polynomial 
 enum class FacetDistribution : std::uint8_t { ggx, beckmann };
 enum class ConductorFresnel : std::uint8_t { complex_index, reflectance, constant };
 
+/// The first three have the values of `Subsurface::Form`.
+enum class SubsurfaceKind : std::uint8_t { none, coefficients, reflectance, scatter_distance };
+
 enum class ReliefKind : std::uint8_t { none, bump, normal_map };
 
 /// What materials must share to be shaded in one call. Its index is the wavefront's sort key.
@@ -85,6 +95,7 @@ struct ShaderRecord {
   ReliefKind relief = ReliefKind::none;
   bool is_water = false;  ///< It bounds a medium whose bodies may overlap.
   bool passes_shadows = false;
+  SubsurfaceKind subsurface = SubsurfaceKind::none;
   bool isotropic = true;  ///< Any tangent will do.
   bool thin = false, tinted = false;
   bool plain_lobes = false, clear_transmission = false;
@@ -98,10 +109,12 @@ struct ShaderRecord {
   std::uint32_t varying_slots = 0;  ///< Where its materials differ. The other slots need no gather.
 
   MOTU_FN bool uses(int input) const { return ((constant_slots | textured_slots) >> input & 1u) != 0; }
+  MOTU_FN bool has_subsurface() const { return subsurface != SubsurfaceKind::none; }
   MOTU_FN int main_color() const {
     return tinted ? slot::tint : type == MaterialType::dielectric ? slot::second_color : slot::color;
   }
   MOTU_FN bool is_color(int input) const {
+    if (type == MaterialType::dielectric && input >= slot::mirrored) return input < slot::subsurface_scale;
     return input < slot::first_scalar || ((type == MaterialType::uber || tinted) && input >= slot::mirrored);
   }
   friend auto operator<=>(const ShaderRecord&, const ShaderRecord&) = default;

@@ -20,8 +20,12 @@ inline void check_texture(const Light& light, std::size_t textures) {
   if (const auto* point = std::get_if<PointLight>(&light)) check_texture(point->shaping.profile, textures);
 }
 
-/// Throws `Error` unless it can be used in a scene with that many materials and textures.
-inline void check_appearance(const Appearance& appearance, std::size_t materials, std::size_t textures) {
+/// Throws `Error` unless it can be used in a scene with that many materials, textures and media.
+inline void check_appearance(const Appearance& appearance, std::size_t materials, std::size_t textures, int media) {
+  for (const MediumId medium : {appearance.media.front, appearance.media.back}) {
+    const auto index = static_cast<std::int32_t>(medium);
+    if (index < -1 || index >= media) throw Error("there is no medium {}", index);
+  }
   const auto material = static_cast<std::int32_t>(appearance.material);
   if (static_cast<std::size_t>(material) >= materials) throw Error("there is no material {}", material);
   if (appearance.subdivision || appearance.displacement)
@@ -46,6 +50,7 @@ void resolve_alpha(Appearance& appearance, const TextureOf& texture_of) {
 inline void note_appearance(const Appearance& appearance, SceneView& view) {
   view.note_controls(appearance.visibility, appearance.lit_by);
   view.has_emitting_surfaces |= appearance.emission && appearance.visibility.any();
+  view.has_hollow_shapes |= appearance.media.hollow;
   view.has_cut_outs |= appearance.alpha.texture != TextureId::none;
 }
 

@@ -91,7 +91,7 @@ void PackingSink::keep_object(ObjectId object, double uses) {
 }
 
 Shape PackingSink::make_shape(Appearance appearance) {
-  check_appearance(appearance, material_count(), texture_count());
+  check_appearance(appearance, material_count(), texture_count(), view_.media.count);
   const std::int32_t emitter = appearance.emission ? scene_->light_store.add_emitter(*appearance.emission) : -1;
   resolve_alpha(appearance, [&](const Texture& texture, float value) {
     const auto [known, is_new] = constant_alphas_.try_emplace(value);
@@ -109,11 +109,14 @@ Shape PackingSink::make_shape(Appearance appearance) {
           .color_texture = static_cast<std::int32_t>(appearance.color),
           .alpha_texture = static_cast<std::int32_t>(alpha),
           .lit_by = appearance.lit_by,
+          .front_medium = number_of(appearance.media.front),
+          .back_medium = number_of(appearance.media.back),
           .reversed = appearance.reversed,
           .face_level = Shape::no_grid,
           .flipped = appearance.reversed,
           .visibility = ray_kinds_of(appearance.visibility),
-          .see_through = alpha != TextureId::none || tints};
+          .see_through = alpha != TextureId::none || tints || appearance.media.hollow,
+          .hollow = appearance.media.hollow};
 }
 
 /// Calls `Bounds add(object, shape)` unless the shape has no effect on the picture.

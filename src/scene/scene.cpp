@@ -13,6 +13,8 @@ void set_materials(const MaterialStore& materials, SceneView& view) {
   view.materials = materials.table();
   view.has_media =
       std::ranges::any_of(std::span(view.materials.shaders, view.materials.shader_count), &ShaderRecord::is_water);
+  view.has_subsurface = std::ranges::any_of(std::span(view.materials.shaders, view.materials.shader_count),
+                                            &ShaderRecord::has_subsurface);
 }
 
 Scene make_scene(std::shared_ptr<const PackedScene> packed, MaterialStore materials, TextureStore textures) {

@@ -13,6 +13,7 @@
 #include "scene/name_store.h"
 #include "shading/lights/light_store.h"
 #include "shading/materials/material_store.h"
+#include "shading/media/medium_store.h"
 #include "texture/texture_store.h"
 
 namespace motu {
@@ -32,6 +33,7 @@ struct PackedScene {
   std::vector<std::string> files;  ///< Those that define shapes. The first is empty.
 
   LightStore light_store;
+  MediumStore medium_store;
   NameStore name_store;
   DirectoryStore directory_store;
 

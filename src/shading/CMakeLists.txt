@@ -1,3 +1,4 @@
 add_subdirectory(camera)
 add_subdirectory(lights)
 add_subdirectory(materials)
+add_subdirectory(media)

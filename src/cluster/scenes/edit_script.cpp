@@ -23,9 +23,9 @@ auto parts_of(Curves& curves) {
 /// Without a subdivision, which an edit refuses.
 auto parts_of(Appearance& appearance) {
   auto& [material, emission, reversed, visibility, color, alpha, lit_by, subdivision, displacement, name, material_name,
-         file] = appearance;
+         file, media] = appearance;
   return std::tie(material, emission, reversed, visibility, color, alpha, lit_by, displacement, name, material_name,
-                  file);
+                  file, media);
 }
 
 auto parts_of(PlacedGeometry& placed) {

@@ -30,6 +30,8 @@ MOTU_FN Color guide_albedo(const ShaderRecord& shader, const MaterialValues& val
     case MaterialType::hair:
       return HairPigment::reflectance(in);
     case MaterialType::mix:
+    case MaterialType::phase:
+      return splat(1.f);
     case MaterialType::diffuse:
     case MaterialType::coated_diffuse:
     case MaterialType::principled:

@@ -3,6 +3,7 @@
 #include "shading/materials/dielectric.h"
 #include "shading/materials/diffuse.h"
 #include "shading/materials/hair.h"
+#include "shading/materials/phase.h"
 #include "shading/materials/principled.h"
 #include "shading/materials/uber.h"
 
@@ -66,6 +67,8 @@ MOTU_FN void with_bsdf(const MaterialTable& table, const ShaderRecord& shader, c
       return use(HairBsdf(in, wo));
     case MaterialType::mix:
       return;
+    case MaterialType::phase:
+      return use(PhaseBsdf(in, wo));
     case MaterialType::principled:
       return use(PrincipledBsdf(albedos, in, wo, active));
   }

@@ -57,6 +57,7 @@ class Packer {
     shader.is_water = is_water(m.eta);
     shader.passes_shadows = m.passes_shadows;
     medium = medium_of(m.transmittance);
+    if (m.subsurface.form != Subsurface::Form::none) subsurface(m.subsurface);
   }
 
   void operator()(const CoatedDiffuseMaterial& m) {
@@ -113,6 +114,11 @@ class Packer {
     if (lobe(slot::sheen, "sheen", m.sheen)) scalar(slot::sheen_tint, "sheen tint", m.sheen_tint);
     if (lobe(slot::clearcoat, "clearcoat", m.clearcoat))
       scalar(slot::clearcoat_gloss, "clearcoat gloss", m.clearcoat_gloss);
+    if (!m.thin && m.scatter_distance != ColorInput{}) {
+      if (m.has_specular_color) throw Error("the material has a scatter distance and a specular color; expected one");
+      color(slot::scatter_distance, "scatter distance", m.scatter_distance);
+      shader.subsurface = SubsurfaceKind::scatter_distance;
+    }
     if (m.thin) {
       lobe(slot::flatness, "flatness", m.flatness);
       lobe(slot::diffuse_transmission, "diffuse transmission", m.diffuse_transmission);
@@ -222,6 +228,20 @@ class Packer {
   bool color_unless(float neutral, int input, std::string_view name, const ColorInput& from) {
     if (from.texture != TextureId::none || from.value != splat(neutral)) color(input, name, from);
     return shader.uses(input);
+  }
+
+  void subsurface(const Subsurface& from) {
+    shader.subsurface = static_cast<SubsurfaceKind>(from.form);
+    shader.is_water = shader.passes_shadows = false;
+    if (from.form == Subsurface::Form::coefficients) {
+      color(slot::absorption_or_reflectance, "absorption", from.absorption);
+      color(slot::scattering_or_distance, "scattering", from.scattering);
+    } else {
+      color(slot::absorption_or_reflectance, "subsurface reflectance", from.reflectance);
+      color(slot::scattering_or_distance, "mean free path", from.mean_free_path);
+    }
+    scalar(slot::subsurface_scale, "subsurface scale", {from.scale});
+    scalar(slot::phase_anisotropy, "anisotropy (g)", {from.anisotropy}, -1, 1);
   }
 
   void roughness(const Roughness& from) {

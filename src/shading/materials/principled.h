@@ -22,7 +22,7 @@ class PrincipledBsdf {
         roughness_(in.scalar(slot::roughness)),
         has_clearcoat_(in.shader.uses(slot::clearcoat)),
         has_metal_(in.shader.uses(slot::metallic)),
-        has_tint_(in.shader.uses(slot::specular_tint) || in.shader.uses(slot::second_color)),
+        has_tint_(in.shader.uses(slot::specular_tint) || has_specular_color(in)),
         has_glass_(in.shader.uses(slot::specular_transmission) && !in.shader.thin),
         has_sheet_(in.shader.uses(slot::specular_transmission) && in.shader.thin),
         has_sheen_(in.shader.uses(slot::sheen)),
@@ -115,6 +115,9 @@ class PrincipledBsdf {
     return chance > 0.f;
   }
 
+  /// The light that reaches a subsurface base, which takes the place of the diffuse lobes.
+  MOTU_FN Color entering() const { return entering_; }
+
   /// What specular transmission lets through, before Fresnel.
   static MOTU_FN Color transmission_tint(const AlbedoTables& tables, const Inputs& in, Float cosine, Mask active) {
     const Color color = transmission_color(in);
@@ -142,6 +145,10 @@ class PrincipledBsdf {
     Color reflected, refracted;
     Float reflect_chance;
   };
+
+  static MOTU_FN bool has_specular_color(const Inputs& in) {
+    return in.shader.uses(slot::second_color) && !in.shader.has_subsurface();
+  }
 
   static MOTU_FN Vec3 flip(const Vec3& w) { return {w.x, w.y, -w.z}; }
 
@@ -208,8 +215,8 @@ class PrincipledBsdf {
     const Float single = has_metal_ || has_tint_ ? albedos.mirror(active) : Float(1.f);
     if (has_tint_) {
       const Float head_on = sqr((eta_ - 1.f) / (eta_ + 1.f));
-      const Color wanted = in.shader.uses(slot::second_color) ? in.color(slot::second_color)
-                                                              : tint(in.scalar(slot::specular_tint)) * head_on;
+      const Color wanted =
+          has_specular_color(in) ? in.color(slot::second_color) : tint(in.scalar(slot::specular_tint)) * head_on;
       passing_ = (one - min(wanted, one)) / (1.f - head_on);
     }
     // The floors on chances keep a lobe in reach where its estimate rounds to 0.
@@ -261,6 +268,10 @@ class PrincipledBsdf {
       sheen_scale_ = light * reflected / albedo;
       chance_.diffuse = average(light * reflected);
       light *= splat(1.f) - reflected;
+    }
+    if (in.shader.has_subsurface()) {
+      entering_ = light;
+      return;
     }
     Float albedo = is_plain_ ? Float(1.f) : burley_diffuse_albedo(view_.wo.z, roughness_);
     if (has_flatness_) {
@@ -343,7 +354,7 @@ class PrincipledBsdf {
   Float eta_;                   ///< Above 1: opaque and thin surfaces look the same from both sides.
   Color passing_ = splat(1.f);  ///< See `tinted`.
   Float dielectric_scale_;
-  Color diffuse_scale_{}, diffuse_transmittance_{};
+  Color diffuse_scale_{}, diffuse_transmittance_{}, entering_{};
 
   // Read only under their `has_` flags, but for `glass_eta_`.
   Float glass_eta_ = 1.f;  ///< The far side's index over the viewer's.

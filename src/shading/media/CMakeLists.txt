@@ -1,0 +1,1 @@
+motu_library(media motu_base motu_math)
