@@ -60,6 +60,8 @@ struct Filter {
   float b = 1.f / 3, c = 1.f / 3;  ///< Of `mitchell`.
   float tau = 3;                   ///< Of `sinc`.
 
+  /// No antialiasing.
+  static Filter pixel_centre() { return {Kind::box, {1e-5f, 1e-5f}}; }
   friend bool operator==(const Filter&, const Filter&) = default;
 };
 
@@ -83,6 +85,7 @@ struct FilmColors {
   /// White balance and a sensor's cast. It is applied with the film's scale, and gives linear Rec.709 again.
   Matrix3<float> balance;
   Primaries exr_primaries = Primaries::rec709;  ///< What an EXR file is converted to when it is written.
+  bool floors_at_zero = false;  ///< Pixels that a filter's negative lobes or the gamut would make negative are 0.
 
   friend bool operator==(const FilmColors&, const FilmColors&) = default;
 };
@@ -136,6 +139,8 @@ struct RenderSettings {
   float texture_footprint = 0.25f;
   bool regularize = false;     ///< After a rough bounce, sharp lobes are roughened: caustics lose noise and detail.
   bool force_diffuse = false;  ///< Every material is a diffuse one that reflects as much as it would scatter.
+  /// What a file with no data window covers, if more than `crop`. It is black outside that, as in pbrt-v3.
+  std::optional<PixelBox> canvas;
 
   PixelBox frame() const { return overscan.value_or(PixelBox{0, 0, width, height}); }
   PixelBox window() const { return crop.value_or(frame()); }

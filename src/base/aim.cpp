@@ -37,7 +37,7 @@ void aim(Camera& camera, const Vec3d& eye, const Vec3d& target, const Vec3d& up,
 }
 
 void resize(RenderSettings& settings, Vector2<int> size) {
-  for (std::optional<PixelBox>* box : {&settings.crop, &settings.overscan})
+  for (std::optional<PixelBox>* box : {&settings.crop, &settings.overscan, &settings.canvas})
     if (*box) *box = scaled(**box, {settings.width, settings.height}, size);
   // A screen window would stretch a picture of another shape. It keeps its width and centre instead.
   const double same_shape_height = static_cast<double>(settings.height) * size.x / settings.width;
@@ -54,12 +54,37 @@ void resize(RenderSettings& settings, Vector2<int> size) {
 void set_horizontal_fov(Camera& camera, double degrees) {
   camera.fov_degrees = degrees;
   camera.orthographic.reset();
+  camera.panorama = Camera::Panorama::none;
   camera.near_clip = std::max(camera.near_clip, 0.);
   camera.fov_axis = Camera::FovAxis::horizontal;
   if (auto& window = camera.window) {
     const double half = std::abs(window->right - window->left) / 2;
     window = Camera::Window{window->left / half, window->right / half, window->bottom / half, window->top / half};
   }
+}
+
+PixelBox pixels_of_shares(const std::array<float, 4>& shares, int width, int height) {
+  // In float, as pbrt does it: in double, 0.1f of 100 pixels would round up to 11.
+  const auto edge = [](float share, int size) {
+    return static_cast<int>(std::ceil(static_cast<float>(size) * std::clamp(share, 0.f, 1.f)));
+  };
+  return pixels_of_edges(
+      {edge(shares[0], width), edge(shares[1], width), edge(shares[2], height), edge(shares[3], height)}, width,
+      height);
+}
+
+PixelBox pixels_of_edges(const std::array<int, 4>& edges, int width, int height) {
+  const auto [x0, x1] = std::minmax({std::clamp(edges[0], 0, width), std::clamp(edges[1], 0, width)});
+  const auto [y0, y1] = std::minmax({std::clamp(edges[2], 0, height), std::clamp(edges[3], 0, height)});
+  return {x0, y0, x1, y1};
+}
+
+void disable_jitter(RenderSettings& settings) {
+  settings.filter = Filter::pixel_centre();
+  Camera& camera = settings.camera;
+  camera.lens_radius = 0;
+  camera.shutter_open = camera.shutter_close = (camera.shutter_open + camera.shutter_close) / 2;
+  if (settings.texture_footprint > 0) settings.texture_footprint = 1;  // Nothing else antialiases textures now.
 }
 
 Camera::Window window_of(const Camera& camera, int width, int height) {

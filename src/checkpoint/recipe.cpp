@@ -84,7 +84,8 @@ Recipe recipe_of(const SceneIdentity& scene, const RenderSettings& settings) {
   const auto& [width, height, unused_crop, camera, filter, unused_samples, unused_time_limit, max_depth, integrator,
                light_selection, seed, clamp, film_scale, transparent, unused_target, grey, unused_texture_memory,
                unused_despite_damage, unused_layers, unused_show, unused_for_denoising, unused_overscan, pixel_aspect,
-               frame_number, film_colors, occlusion_distance, texture_footprint, regularize, force_diffuse] = settings;
+               frame_number, film_colors, occlusion_distance, texture_footprint, regularize, force_diffuse,
+               unused_canvas] = settings;
   Recipe recipe{scene};
   Settings& to = recipe.settings;
   to["the size"] = fmt::format("{}x{}", width, height);
@@ -101,7 +102,7 @@ Recipe recipe_of(const SceneIdentity& scene, const RenderSettings& settings) {
   if (grey) to["--override-material"] = "diffuse";
   if (pixel_aspect != 1) to["the pixel aspect"] = fmt::to_string(pixel_aspect);
   if (frame_number.value_or(0) != 0) to["the frame"] = fmt::to_string(*frame_number);
-  const auto& [clamped, balance, unused_exr_primaries] = film_colors;
+  const auto& [clamped, balance, unused_exr_primaries, unused_floors_at_zero] = film_colors;
   if (std::isfinite(clamp) && clamped != Matrix3<float>{}) to[clamped_channels] = "#" + text_of(clamped);
   if (balance != Matrix3<float>{}) to["the film's colour balance"] = "#" + text_of(balance);
   if (std::isfinite(occlusion_distance)) to["the occlusion distance"] = fmt::to_string(occlusion_distance);

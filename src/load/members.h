@@ -49,12 +49,12 @@ auto members_of(Is<Camera> auto& camera) {
 auto members_of(Is<RenderSettings> auto& settings) {
   auto& [width, height, crop, camera, filter, samples, time_limit, max_depth, integrator, light_selection, seed, clamp,
          film_scale, transparent, target, grey, texture_memory, despite_damage, layers, show, for_denoising, overscan,
-         pixel_aspect, frame_number, film_colors, occlusion_distance, texture_footprint, regularize, force_diffuse] =
-      settings;
+         pixel_aspect, frame_number, film_colors, occlusion_distance, texture_footprint, regularize, force_diffuse,
+         canvas] = settings;
   return std::tie(width, height, crop, camera, filter, samples, time_limit, max_depth, integrator, light_selection,
                   seed, clamp, film_scale, transparent, target, grey, texture_memory, despite_damage, layers, show,
                   for_denoising, overscan, pixel_aspect, frame_number, film_colors, occlusion_distance,
-                  texture_footprint, regularize, force_diffuse);
+                  texture_footprint, regularize, force_diffuse, canvas);
 }
 
 auto members_of(Is<Product> auto& product) {

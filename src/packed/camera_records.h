@@ -33,6 +33,11 @@ struct CameraRecord {
   float near_clip, clip_depth;  ///< Rays start at this z, and end that much further; infinite if they never do.
 
   MOTU_FN bool is_panorama() const { return projection >= Projection::equirectangular; }
+  /// Of what a camera ray meets after `distance`: along the axis, or in a panorama along the ray.
+  MOTU_FN float depth_of(const Vec3f& direction, float distance) const {
+    if (is_panorama()) return distance + near_clip;
+    return distance * dot(direction, axis) + near_clip * dot(world_from_camera.z, axis);
+  }
 };
 
 /// A separable, even pixel filter.
