@@ -2,6 +2,7 @@
 #pragma once
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <variant>
 
 #include "motu/image.h"
@@ -13,6 +14,13 @@ namespace motu {
 
 /// Scales a lamp's light by the direction in which it leaves, as UsdLux's ShapingAPI does.
 struct Shaping {
+  /// Which uv of the profile a direction in the beam's space has.
+  enum class Layout : std::int32_t {
+    lat_long,    ///< u is the turn from +x towards +y, and v the angle from +z over 180 degrees.
+    equal_area,  ///< As for an `EnvironmentLight`, with v from the top row.
+    slide,       ///< u and v follow x and y from -1 to 1 on the plane z = 1. No light leaves beside that square.
+  };
+
   /// Into the space of the lamp's parent. The beam is along +z; a stretch bears only on the profile.
   Matrix3<float> parent_from_beam;
   float cone_degrees = 180;  ///< No light leaves further from the axis.
@@ -20,11 +28,11 @@ struct Shaping {
   /// Blends from `focus_tint` to white by the cosine at the emitting surface, to this power. A point has no surface.
   float focus = 0;
   Rgb focus_tint{0, 0, 0};
-  /// A factor for each direction: u is the turn from +x towards +y, and v the angle from +z over 180 degrees.
-  TextureId profile = TextureId::none;
+  TextureId profile = TextureId::none;  ///< A factor for each direction.
+  Layout layout = Layout::lat_long;
 
   bool changes_light() const {
-    return cone_degrees != 180 || softness != 0 || focus != 0 || profile != TextureId::none;
+    return cone_degrees != 180 || softness != 0 || focus != 0 || profile != TextureId::none || layout == Layout::slide;
   }
   friend bool operator==(const Shaping&, const Shaping&) = default;
 };
@@ -56,6 +64,13 @@ struct DistantLight {
   float angle_degrees = 0;  ///< The width of its disk, up to 360. With any, it has soft shadows and rays can see it.
 };
 
+/// A window in the world, in the shape of a parallelogram. The cross product of its edges points outdoors.
+struct Portal {
+  Vec3d corner{0, 0, 0}, edge1{1, 0, 0}, edge2{0, 1, 0};
+
+  friend bool operator==(const Portal&, const Portal&) = default;
+};
+
 /// Light from infinitely far away: `scale`, times the map if there is one.
 struct EnvironmentLight {
   enum class Mapping : std::uint8_t {
@@ -68,6 +83,9 @@ struct EnvironmentLight {
   Mapping mapping = Mapping::lat_long;
   Matrix3<double> world_from_light;
   LightControls controls;
+  bool nearest = false;  ///< No interpolation between texels.
+  /// If set, only rays that start indoors and leave through it find this sky, and light samples aim there.
+  std::optional<Portal> portal;
 };
 
 using Light = std::variant<PointLight, SpotLight, DistantLight, EnvironmentLight>;

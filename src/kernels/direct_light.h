@@ -20,9 +20,11 @@ MOTU_FN Arrival arrival_of(const PathState& state, const PathExtras& extras) {
   return {state.depth() == 0, state.has(mark::from_delta), state.has(mark::scattered), extras.channels};
 }
 
-MOTU_FN Color sky_contribution(const LightTable& lights, const Vec3& direction, const PathState& state,
+MOTU_FN Color sky_contribution(const LightTable& lights, const PathRay& ray, const PathState& state,
                                const PathExtras& extras, Mask active) {
-  const EnvironmentValue sky = environment(lights, direction, arrival_of(state, extras), active);
+  Arrival arrival = arrival_of(state, extras);
+  arrival.origin = ray.origin;
+  const EnvironmentValue sky = environment(lights, ray.direction, arrival, active);
   return state.throughput * sky.radiance * mis_weight(state.pdf, sky.pdf);
 }
 
@@ -44,7 +46,7 @@ template <class Out>
 MOTU_FN void push_sky_shadow(const LightTable& lights, const PathRay& ray, const PathState& state,
                              const PathExtras& extras, Mask active, Out& out) {
   if (!lights.has_environment || none(active)) return;
-  const Color radiance = sky_contribution(lights, ray.direction, state, extras, active);
+  const Color radiance = sky_contribution(lights, ray, state, extras, active);
   out.push(Shadow{ray, float{infinity}, {radiance, state.sample}, extras.time},
            active & (max_component(radiance) > 0.f));
 }
@@ -71,7 +73,8 @@ MOTU_FN Mask shade_miss(const Job& job, const PathQueue& paths, Int index, const
   const Mask lit = active & (!cleared) & !state.has(mark::sky_counted);
   Color radiance = splat(0.f);
   if (job.scene.lights.has_environment) {
-    radiance = sky_contribution(job.scene.lights, paths.direction.gather_from(index, lit), state,
+    const Position origin = job.scene.lights.sky.has_portals ? paths.origin.gather_from(index, lit) : Arrival{}.origin;
+    radiance = sky_contribution(job.scene.lights, {origin, paths.direction.gather_from(index, lit)}, state,
                                 paths.extras(index, lit), lit);
     add_found(job.scene, paths, index, state, radiance, float{infinity}, lit, out);
   }

@@ -46,6 +46,7 @@ struct ShapingRecord {
   float cone_degrees, softness, focus;
   Rgb focus_tint;
   std::int32_t profile;  ///< -1 for none.
+  std::int32_t layout;   ///< A `Shaping::Layout`.
 };
 
 /// What all the triangles of one emitting shape share.
@@ -192,6 +193,17 @@ struct LightTreeTable {
   bool has_beams, has_channels;
 };
 
+struct PortalRecord {
+  Vec3f coarse, fine;  ///< Their sum is its corner.
+  /// The portal's axes have unit length: x and y along its edges, and z outdoors.
+  Matrix3<float> world_from_portal, portal_from_world;
+  Vec2f size;
+  std::int32_t cells;  ///< On a side of its table; 0 if there is no portal.
+  /// In `guides`, if the sky has a weight: for each corner of a cell, row by row, the weight of all cells before it
+  /// in both directions.
+  std::uint64_t sums;
+};
+
 struct SkyRecord {
   Matrix3<float> world_from_map, map_from_world;  ///< With a determinant of 1 or -1.
   Rgb scale;
@@ -203,9 +215,10 @@ struct SkyRecord {
   /// A texel is one word: the square roots of red, green and blue in 11, 11 and 10 bits, red highest.
   /// Otherwise it is three floats.
   bool compact;
+  bool nearest;
   std::uint64_t texels;  ///< In `texels`: rows with a border of one texel, copied from across the seams.
 
-  float weight;  ///< In the choice of a sky to sample. If 0, it has none of the three tables below.
+  float weight;  ///< In the choice of a sky to sample. If 0, or with a portal, it lacks the three tables below.
   /// The size of the sampling grid; powers of two.
   std::int32_t columns, rows;
   /// In `floats`: `rows` + 1 cumulative shares for choosing a row, then `columns` + 1 for each row.
@@ -214,6 +227,8 @@ struct SkyRecord {
   /// cell that a number from k / n to (k + 1) / n can fall in.
   std::uint64_t guides;
   std::uint64_t densities;  ///< In `floats`: for each cell, per area of the unit square.
+
+  PortalRecord portal;
 };
 
 struct EnvironmentTable {
@@ -222,6 +237,7 @@ struct EnvironmentTable {
   const std::uint32_t* texels;
   const std::uint32_t* guides;
   const float* floats;
+  bool has_portals;
 };
 
 struct LightTable {

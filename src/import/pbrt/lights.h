@@ -1,6 +1,8 @@
 #pragma once
+#include <map>
 #include <optional>
 #include <string_view>
+#include <tuple>
 
 #include "import/pbrt/controls.h"
 #include "import/pbrt/textures.h"
@@ -9,11 +11,14 @@ namespace motu::pbrt {
 
 struct AreaLight {
   Emission emission;
-  float power =
-      0;  ///< If not 0, what each triangle, patch, sphere or disk emits in all, as a multiple of the radiance.
+  /// If not 0, what each triangle, patch or other shape emits in all, as a multiple of the radiance.
+  float power = 0;
 
   Emission over(double area) const;
 };
+
+/// The textures of goniometric and projection lights: by image, whether it is read as in v3, and whether as grey.
+using LightProfiles = std::map<std::tuple<const Image*, bool, bool>, TextureId>;
 
 /// Reads `LightSource` and `AreaLightSource`.
 class Lights {
@@ -30,6 +35,7 @@ class Lights {
   Colors& colors_;
   Textures& textures_;
   Controls& controls_;
+  LightProfiles profiles_;
 };
 
 }  // namespace motu::pbrt

@@ -4,11 +4,9 @@
 #include "math/warp.h"
 #include "packed/light_records.h"
 #include "shading/lights/light_sample.h"
+#include "shading/lights/portal.h"
 
 namespace motu::inline MOTU_TARGET {
-
-/// The cell that holds `place`, counted in cells, among `count`. NaN gives some cell.
-MOTU_FN Int cell_at(Float place, int count) { return clamp(to_int(place), 0, count - 1); }
 
 struct CellSample {
   Int cell;
@@ -47,9 +45,14 @@ MOTU_FN Color map_texel(const EnvironmentTable& sky, const SkyRecord& map, Int i
           as_float(gather(words + 2, index * 3, active))};
 }
 
-/// Bilinear, at a point of the unit square.
+/// At a point of the unit square.
 MOTU_FN Color map_radiance(const EnvironmentTable& sky, const SkyRecord& map, const Vec2& uv, Mask active) {
   const auto texel = [&](Int index) { return map_texel(sky, map, index, active); };
+  if (map.nearest) {
+    const Int column = cell_at(uv.x * static_cast<float>(map.width), map.width);
+    const Int row = cell_at(uv.y * static_cast<float>(map.height), map.height);
+    return texel((row + 1) * (map.width + 2) + column + 1) * broadcast(map.scale);
+  }
   // Half a texel back to the centres, and one forward over the border.
   const Float x = uv.x * static_cast<float>(map.width) + 0.5f, y = uv.y * static_cast<float>(map.height) + 0.5f;
   const Int column = cell_at(x, map.width + 1), row = cell_at(y, map.height + 1);
@@ -72,9 +75,23 @@ struct EnvironmentValue {
   Float pdf;  ///< Of `sample_light`; 0 where the sky is left to BSDF rays.
 };
 
+/// Returns the active lanes whose rays leave through the sky's portal, and adds their densities times its weight.
+[[gnu::noinline]] MOTU_FN Mask pass_portal(const EnvironmentTable& table, const SkyRecord& sky, const Position& origin,
+                                           const Vec3& world_direction, Mask active, Float& pdf) {
+  const PortalRecord& portal = sky.portal;
+  const Vec3 corner = portal_corner(portal, origin), direction = portal.portal_from_world.as<Float>() * world_direction;
+  active = active & leaves_through(portal, corner, direction);
+  if (sky.weight == 0 || none(active)) return active;
+  const Float density = PortalWindow(table, portal, corner, active).density(portal_place(portal, direction));
+  const Float own = min(density / portal_steradians(portal, direction), float{max_light_pdf});
+  pdf = select(active & (own > 0.f), pdf + own * sky.weight, pdf);
+  return active;
+}
+
 /// Adds one sky's part in the active lanes. The density is still to be divided by the skies' whole weight.
-MOTU_FN void add_sky(const EnvironmentTable& table, const SkyRecord& sky, const Vec3& world_direction, Mask active,
-                     EnvironmentValue& sum) {
+MOTU_FN void add_sky(const EnvironmentTable& table, const SkyRecord& sky, const Position& origin,
+                     const Vec3& world_direction, Mask active, EnvironmentValue& sum) {
+  if (sky.portal.cells > 0) active = pass_portal(table, sky, origin, world_direction, active, sum.pdf);
   if (none(active)) return;
   if (sky.width == 0) {
     sum.radiance = select(active, sum.radiance + broadcast(sky.scale), sum.radiance);
@@ -85,7 +102,7 @@ MOTU_FN void add_sky(const EnvironmentTable& table, const SkyRecord& sky, const 
   const Vec3 direction = stretched / stretch;
   const Vec2 uv = sky.equal_area ? equal_area_from_direction(direction) : lat_long_from_direction(direction);
   sum.radiance = select(active, sum.radiance + map_radiance(table, sky, uv, active), sum.radiance);
-  if (sky.weight == 0) return;
+  if (sky.weight == 0 || sky.portal.cells > 0) return;
 
   const Int cell = cell_at(uv.y * static_cast<float>(sky.rows), sky.rows) * sky.columns +
                    cell_at(uv.x * static_cast<float>(sky.columns), sky.columns);
@@ -110,7 +127,7 @@ MOTU_FN EnvironmentValue environment(const LightTable& lights, const Vec3& direc
   EnvironmentValue sum{splat(0.f), 0.f};
   for (int i = 0; i < table.count; ++i) {
     const SkyRecord& sky = table.skies[i];
-    add_sky(table, sky, direction, active & sees_light(arrival, sky.rules, sky.channels), sum);
+    add_sky(table, sky, arrival.origin, direction, active & sees_light(arrival, sky.rules, sky.channels), sum);
   }
   if (any(sum.pdf > 0.f)) sum.pdf = share_of(sum.pdf, whole_sky_weight(table, arrival.channels));
   return sum;
@@ -142,6 +159,17 @@ MOTU_FN SkySample sample_constant(const SkyRecord& sky, const Vec3& normal, cons
           {broadcast(sky.scale), select(both_sides, 0.25f, local.z) * (inv_pi * sky.weight)}};
 }
 
+/// Its density is zero outdoors.
+[[gnu::noinline]] MOTU_FN SkySample sample_portal(const EnvironmentTable& table, const SkyRecord& sky,
+                                                  const Position& origin, const Vec2& u, Mask active) {
+  const Vec3 corner = portal_corner(sky.portal, origin);
+  active = active & (corner.z > 0.f);
+  SkySample sample{portal_direction(sky.portal, PortalWindow(table, sky.portal, corner, active).sample(u)),
+                   {splat(0.f), 0.f}};
+  add_sky(table, sky, origin, sample.direction, active, sample.value);
+  return sample;
+}
+
 /// The skies that have true shadows share each sample; any other keeps its samples to itself.
 MOTU_FN LightSample sample_environment(const EnvironmentTable& table, const Receiver& receiver, Float u_pick,
                                        const Vec2& u, Mask active) {
@@ -155,7 +183,10 @@ MOTU_FN LightSample sample_environment(const EnvironmentTable& table, const Rece
     const SkyRecord& sky = table.skies[i];
     const Mask chosen = active & (choice.index == i);
     if (none(chosen)) continue;
-    const SkySample own = sky.width == 0 ? sample_constant(sky, receiver.normal, u) : sample_map(table, sky, u, chosen);
+    const SkySample own = sky.portal.cells > 0 ? sample_portal(table, sky, receiver.position, u, chosen)
+                          : sky.width == 0     ? sample_constant(sky, receiver.normal, u)
+                                               : sample_map(table, sky, u, chosen);
+    if (sky.portal.cells > 0) active = active & ((own.value.pdf > 0.f) | !chosen);
     direction = select(chosen, own.direction, direction);
     sum = {select(chosen, own.value.radiance, sum.radiance), select(chosen, own.value.pdf, sum.pdf)};
     shadowed = shadowed | (chosen & has_rule(sky.rules, casts_shadows));
@@ -164,7 +195,7 @@ MOTU_FN LightSample sample_environment(const EnvironmentTable& table, const Rece
   for (int i = 0; i < table.count; ++i) {
     const SkyRecord& sky = table.skies[i];
     const Mask shares = has_rule(sky.rules, has_true_shadows) & are_linked(receiver.channels, sky.channels);
-    add_sky(table, sky, direction, shared & shares & (choice.index != i), sum);
+    add_sky(table, sky, receiver.position, direction, shared & shares & (choice.index != i), sum);
   }
   const Float pdf = sum.pdf / whole_sky_weight(table, receiver.channels);
   const Color value = sum.radiance / pdf;

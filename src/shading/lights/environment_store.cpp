@@ -16,6 +16,7 @@
 #include "motu/error.h"
 #include "shading/lights/ball_map.h"
 #include "shading/lights/environment.h"
+#include "shading/lights/portal_table.h"
 
 namespace motu {
 namespace {
@@ -105,8 +106,9 @@ struct CellSpan {
   std::vector<float> weights;
 };
 
-std::vector<CellSpan> cell_spans(int texels, int cells) {
-  const auto tent_below = [](double x) {
+std::vector<CellSpan> cell_spans(int texels, int cells, bool nearest) {
+  const auto filter_below = [&](double x) {
+    if (nearest) return std::clamp(x + 0.5, 0.0, 1.0);
     const double t = std::clamp(x, -1.0, 1.0);
     return 0.5 + t - 0.5 * t * std::abs(t);
   };
@@ -116,7 +118,7 @@ std::vector<CellSpan> cell_spans(int texels, int cells) {
     const double start = cell * size + 0.5, end = start + size;
     CellSpan& span = spans.emplace_back(static_cast<int>(start));
     for (int texel = span.first; texel < end + 1; ++texel)
-      span.weights.push_back(static_cast<float>((tent_below(end - texel) - tent_below(start - texel)) / size));
+      span.weights.push_back(static_cast<float>((filter_below(end - texel) - filter_below(start - texel)) / size));
   }
   return spans;
 }
@@ -126,7 +128,8 @@ class BrightnessGrid {
  public:
   BrightnessGrid(const EnvironmentTable& sky, const SkyRecord& map)
       : columns_(map.columns), cells_(static_cast<std::size_t>(map.columns) * map.rows) {
-    const std::vector<CellSpan> across = cell_spans(map.width, map.columns), down = cell_spans(map.height, map.rows);
+    const std::vector<CellSpan> across = cell_spans(map.width, map.columns, map.nearest),
+                                down = cell_spans(map.height, map.rows, map.nearest);
     tbb::parallel_for(0, map.rows, [&](int row) {
       std::vector<float> line(map.width + 2);
       int texel = down[row].first * (map.width + 2);
@@ -139,6 +142,13 @@ class BrightnessGrid {
     const auto height = [&](int edge) { return std::cos(std::numbers::pi * edge / map.rows); };
     for (int row = 0; row < map.rows; ++row)
       sphere_shares_.push_back((map.equal_area ? 1.0 / map.rows : (height(row) - height(row + 1)) / 2) / map.columns);
+  }
+
+  /// Of the cell that a direction in the world falls in. `map` is the one that it was made from.
+  float towards(const SkyRecord& map, const Vec3f& world_direction) const {
+    const Vec3f direction = normalize(map.map_from_world * world_direction);
+    const Vec2f uv = map.equal_area ? equal_area_from_direction(direction) : lat_long_from_direction(direction);
+    return cells_[cell_at(uv.y * map.rows, map.rows) * columns_ + cell_at(uv.x * columns_, columns_)];
   }
 
   /// The mean over all directions of (brightness - threshold) to the power 1 or 2, where that is positive.
@@ -183,6 +193,13 @@ void append_cells(std::span<const double> weights, std::vector<float>& floats, s
   }
 }
 
+/// A portal's table is fine enough to look up each cell of the sky's own grid.
+void set_portal(const EnvironmentLight& light, SkyRecord& sky) {
+  sky.portal = light.portal ? portal_record(*light.portal, std::clamp(2 * sky.rows, 64, 512)) : PortalRecord{};
+}
+
+bool has_portal(const SkyRecord& sky) { return sky.portal.cells > 0; }
+
 /// Sets all of a map's record that does not depend on its texels.
 void set_look(const EnvironmentLight& light, SkyRecord& map) {
   const BallMap orientation(light.world_from_light);
@@ -194,6 +211,8 @@ void set_look(const EnvironmentLight& light, SkyRecord& map) {
   map.rules = rules_of(light.controls);
   map.channels = light.controls.channels;
   map.shadows = light.controls.shadows;
+  map.nearest = light.nearest;
+  set_portal(light, map);
 }
 
 }  // namespace
@@ -228,15 +247,15 @@ EnvironmentStore::EnvironmentStore(std::span<const Revision> lights, const Envir
   finish();
 }
 
-/// Where one sky alone lights the scene, its tables are right at any turn, and for any colour that has the same
-/// channels.
+/// Where one sky alone lights the scene, with no portal, its tables are right at any turn, and for any colour that has
+/// the same channels.
 bool EnvironmentStore::samples_like(const EnvironmentTable& old) const {
   const auto lights = [](const SkyRecord& sky) { return sky.channels != 0; };
   const auto bearing = [&](const SkyRecord& sky) {
-    return std::tuple(sky.width, sky.texels, sky.rules & has_true_shadows, lights(sky), sky.scale.x > 0,
-                      sky.scale.y > 0, sky.scale.z > 0);
+    return std::tuple(sky.width, sky.texels, sky.nearest, has_portal(sky), sky.rules & has_true_shadows, lights(sky),
+                      sky.scale.x > 0, sky.scale.y > 0, sky.scale.z > 0);
   };
-  return std::ranges::count_if(skies_, lights) <= 1 &&
+  return std::ranges::count_if(skies_, lights) <= 1 && std::ranges::none_of(skies_, has_portal) &&
          std::ranges::equal(skies_, std::span(old.skies, old.count), {}, bearing, bearing);
 }
 
@@ -244,7 +263,7 @@ void EnvironmentStore::add_constant(const SkyRecord& sky) {
   if (sky.scale == Rgb{0, 0, 0}) return;
   const auto alike = std::ranges::find_if(skies_, [&](const SkyRecord& other) {
     return other.width == 0 && other.rules == sky.rules && other.channels == sky.channels &&
-           other.shadows == sky.shadows;
+           other.shadows == sky.shadows && !has_portal(other) && !has_portal(sky);
   });
   if (alike == skies_.end()) {
     skies_.push_back(sky);
@@ -256,8 +275,10 @@ void EnvironmentStore::add_constant(const SkyRecord& sky) {
 void EnvironmentStore::add(const EnvironmentLight& light) {
   const std::int32_t rules = rules_of(light.controls);
   if (!light.map) {
-    add_constant(
-        {.scale = light.scale, .rules = rules, .channels = light.controls.channels, .shadows = light.controls.shadows});
+    SkyRecord sky{
+        .scale = light.scale, .rules = rules, .channels = light.controls.channels, .shadows = light.controls.shadows};
+    set_portal(light, sky);
+    add_constant(sky);
     return;
   }
   const Image& image = *light.map;
@@ -296,13 +317,18 @@ void EnvironmentStore::finish() {
   for (std::size_t i = 0; i < skies_.size(); ++i) {
     SkyRecord& sky = skies_[i];
     const std::optional<BrightnessGrid>& grid = grids[i];
-    if (!(sky.rules & has_true_shadows)) {
+    if (has_portal(sky)) {
+      weights[i] = means[i];
+      const auto brightness = [&](const Vec3f& direction) { return grid ? grid->towards(sky, direction) : 1; };
+      if (means[i] > 0) append_portal_sums(sky.portal, brightness, guides_);
+    } else if (!(sky.rules & has_true_shadows)) {
       weights[i] = means[i];
       if (grid && means[i] > 0) append_distribution(sky, grid->weights_above(0));
     } else if (grid) {
       double sky_mean = 0;  // Of all that BSDF rays find wherever they find this.
       for (std::size_t k = 0; k < skies_.size(); ++k)
-        if ((skies_[k].rules & has_true_shadows) && !(sky.channels & ~skies_[k].channels)) sky_mean += means[k];
+        if ((skies_[k].rules & has_true_shadows) && !has_portal(skies_[k]) && !(sky.channels & ~skies_[k].channels))
+          sky_mean += means[k];
       // Up to twice the mean, which is what a uniform sky over black ground has, BSDF rays do well. What stands out
       // above that earns a shadow ray once sampling it would more than halve the variance (see docs/lights.md).
       constexpr double tolerated_variance = 0.25;
@@ -346,8 +372,12 @@ void EnvironmentStore::append_distribution(SkyRecord& map, std::span<const doubl
 }
 
 EnvironmentTable EnvironmentStore::table() const {
-  return {skies_.data(), static_cast<std::int32_t>(skies_.size()), lent_.texels ? lent_.texels : texels_.data(),
-          lent_.guides ? lent_.guides : guides_.data(), lent_.floats ? lent_.floats : floats_.data()};
+  return {skies_.data(),
+          static_cast<std::int32_t>(skies_.size()),
+          lent_.texels ? lent_.texels : texels_.data(),
+          lent_.guides ? lent_.guides : guides_.data(),
+          lent_.floats ? lent_.floats : floats_.data(),
+          std::ranges::any_of(skies_, has_portal)};
 }
 
 std::size_t EnvironmentStore::bytes() const {

@@ -24,8 +24,9 @@ class EnvironmentStore {
   EnvironmentStore(std::span<const Revision> lights, const EnvironmentTable& old,
                    const std::shared_ptr<const EnvironmentStore>& owner);
 
-  /// The caller has checked `scale`. Throws `Error`, adding nothing, if the map or its transform is unusable, or if a
-  /// texel is NaN or over 1e18. Negative values count as 0. Each light with a map gets a sky of its own, in order.
+  /// The caller has checked `scale`. Throws `Error`, adding nothing, if the map, its transform or the portal is
+  /// unusable, or if a texel is NaN or over 1e18. Negative values count as 0. Each light with a map gets a sky of its
+  /// own, in order.
   void add(const EnvironmentLight& light);
   /// Decides what is worth sampling, and builds the tables for it.
   void finish();

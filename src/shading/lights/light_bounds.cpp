@@ -139,7 +139,7 @@ double mean_shaping(const ShapingRecord& shaping, const TextureTable& textures) 
   const double versine = 2 * std::pow(std::sin(shaping.cone_degrees * (1 - shaping.softness / 2) * half_turn / 360), 2);
   const double focused = 2 / (shaping.focus + 2.);
   double share = versine / 2 * (focused + (1 - focused) * average(shaping.focus_tint));
-  if (shaping.profile < 0) return share;
+  if (!has_profile(RecordReader(shaping))) return share;
 
   // A spiral with its points crowded towards the axis, where profiles have their narrow beams.
   constexpr int points = 256;

@@ -19,6 +19,7 @@ struct Arrival {
   Mask from_delta = false;  ///< It last left a mirror or clear glass.
   Mask scattered = true;    ///< Its path has left a rough lobe, where light sampling found the shadowless lights.
   UInt channels = LightChannels{default_channels};  ///< Of the last surface.
+  Position origin{splat(0.f), splat(0.f)};          ///< Only a sky with a portal needs it.
 };
 
 MOTU_FN Mask has_rule(Int rules, LightRule rule) { return (rules & std::int32_t{rule}) != 0; }

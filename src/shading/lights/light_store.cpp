@@ -59,7 +59,8 @@ ShapingRecord record_of(const Shaping& shaping) {
           shaping.softness,
           shaping.focus,
           shaping.focus_tint,
-          static_cast<std::int32_t>(shaping.profile)};
+          static_cast<std::int32_t>(shaping.profile),
+          static_cast<std::int32_t>(shaping.layout)};
 }
 
 /// For a table that has an entry for each of `count` emitters, once any `is_needed`.
@@ -114,7 +115,8 @@ Emission emission_of(const LightTable& lights, std::int32_t index) {
                         own.softness,
                         own.focus,
                         own.focus_tint,
-                        TextureId{own.profile}};
+                        TextureId{own.profile},
+                        Shaping::Layout{own.layout}};
   }
   return emission;
 }
