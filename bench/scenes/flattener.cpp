@@ -149,6 +149,7 @@ void Flattener::add_light(const Light& given) {
   const bool is_backdrop = std::visit([](auto& kind) { return std::exchange(kind.controls, {}).channels == 0; }, light);
   if (is_backdrop) return;
   if (const auto* sky = std::get_if<EnvironmentLight>(&light)) {
+    if (sky->portal) throw Error("the scene cannot be flattened; expected skies without portals");
     // Principled materials are written as pbrt-v3, whose skies are lat-long.
     return next_.add_light(skies_.emplace_back(reduction_ == Reduction::principled ? *sky : as_equal_area(*sky)));
   }

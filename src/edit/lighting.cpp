@@ -31,7 +31,8 @@ Light full_light(const PlainLight& light, const SkyRecord* sky) {
   const auto full = [&]<class Kind>(const Kind& kind) -> Light {
     if constexpr (std::same_as<Kind, SkyLight>) {
       const auto map = sky ? std::make_shared<const Image>(sky->width, sky->height) : nullptr;
-      return EnvironmentLight{kind.scale, map, kind.encoding, kind.mapping, kind.world_from_light, kind.controls};
+      return EnvironmentLight{kind.scale,    map,          kind.encoding, kind.mapping, kind.world_from_light,
+                              kind.controls, kind.nearest, kind.portal};
     } else {
       return kind;
     }

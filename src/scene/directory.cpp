@@ -40,8 +40,8 @@ auto* entry_with_id(const Entries& entries, std::uint32_t id) {
 PlainLight plain_light(const Light& light) {
   const auto plain = []<class Kind>(const Kind& kind) -> PlainLight {
     if constexpr (std::same_as<Kind, EnvironmentLight>) {
-      return SkyLight{kind.scale,    kind.encoding,      kind.mapping, kind.world_from_light,
-                      kind.controls, kind.map != nullptr};
+      return SkyLight{kind.scale,    kind.encoding,       kind.mapping, kind.world_from_light,
+                      kind.controls, kind.map != nullptr, kind.nearest, kind.portal};
     } else {
       return kind;
     }

@@ -16,7 +16,8 @@ struct SkyLight {
   EnvironmentLight::Mapping mapping;
   Matrix3<double> world_from_light;
   LightControls controls;
-  bool has_map;
+  bool has_map, nearest;
+  std::optional<Portal> portal;
 };
 /// A `Light` as plain bytes.
 using PlainLight = std::variant<PointLight, SpotLight, DistantLight, SkyLight>;

@@ -84,7 +84,7 @@ TEST_F(BadInput, WhatWouldChangeThePictureIsUnsupported) {
       {v3("Material \"translucent\"" + sphere), "translucent"},
       {v3(R"(Material "disney" "rgb scatterdistance" [1 1 1])" + sphere), "subsurface"},
       {v4(R"(Material "coateddiffuse" "rgb albedo" [1 1 1])" + sphere), "coat"},
-      {v4("LightSource \"projection\""), "projection"},
+      {v4("LightSource \"laser\""), "laser"},
       {v4(R"(MediumInterface "fog" "")" + sphere), "medium"},
       {v4("", R"(MediumInterface "fog" Camera "perspective")"), "medium"},
       {v4("", "ActiveTransform EndTime Translate 1 0 0 Camera \"perspective\" TransformTimes 0 2"), "moving camera"},

@@ -36,8 +36,8 @@ auto parts_of(PlacedGeometry& placed) {
 auto parts_of(NewShape& shape) { return std::tie(static_cast<PlacedGeometry&>(shape), shape.appearance); }
 
 auto parts_of(EnvironmentLight& light) {
-  auto& [scale, map, encoding, mapping, world_from_light, controls] = light;
-  return std::tie(scale, map, encoding, mapping, world_from_light, controls);
+  auto& [scale, map, encoding, mapping, world_from_light, controls, nearest, portal] = light;
+  return std::tie(scale, map, encoding, mapping, world_from_light, controls, nearest, portal);
 }
 
 auto parts_of(ImageTexture& texture) {

@@ -50,6 +50,10 @@ struct LightWriter {
 
   void operator()(const EnvironmentLight& light) const {
     file.print(R"({} LightSource "infinite")", transform_directives(Transform{light.world_from_light}));
+    if (light.portal) {
+      const auto& [corner, edge1, edge2] = *light.portal;
+      file.write(parameter("point3 portal", corner, corner + edge2, corner + edge1 + edge2, corner + edge1));
+    }
     if (!light.map) return file.write(parameter("rgb L", light.scale));
     const std::string part = fmt::format("sky-{}.pfm", number);
     file.print(R"( "string {}" {})", layout.v3() ? "mapname" : "filename", layout.quoted(part));
@@ -89,8 +93,12 @@ void check(const Light& light, const Layout& layout) {
   if (const auto* const spot = std::get_if<SpotLight>(&light))
     layout.require(layout.v3() == (spot->falloff == SpotLight::Falloff::fourth_power),
                    "spot light that fades as in the other dialect");
-  if (const auto* const sky = std::get_if<EnvironmentLight>(&light))
+  if (const auto* const point = std::get_if<PointLight>(&light))
+    layout.require(!point->shaping.changes_light(), "shaped point lights");
+  if (const auto* const sky = std::get_if<EnvironmentLight>(&light)) {
     layout.require(!(layout.v3() && sky->map && sky->mapping == Mapping::equal_area), "equal-area sky maps");
+    layout.require(!(layout.v3() && sky->portal), "portals");
+  }
 }
 
 void write_lights(OutputFile& file, std::span<const Light> lights, const Layout& layout) {
@@ -101,11 +109,12 @@ void write_lights(OutputFile& file, std::span<const Light> lights, const Layout&
     LightControls controls = std::visit([](const auto& light) { return light.controls; }, lights[i]);
     std::string backdrop;
     const auto* const dome = std::get_if<EnvironmentLight>(&lights[i]);
+    const std::string smooth = dome && dome->map && !dome->nearest ? flag(layout, "smooth", true) : "";
     if (dome && i + 1 < lights.size() && is_backdrop_of(*dome, lights[i + 1])) {
       backdrop = writer.backdrop_parameters(std::get<EnvironmentLight>(lights[++i]));
       controls.visibility.camera = true;  // It is the backdrop that hides it.
     }
-    file.print("{}\nAttributeEnd\n", extension(control_parameters(controls) + backdrop));
+    file.print("{}\nAttributeEnd\n", extension(control_parameters(controls) + backdrop + smooth));
   }
 }
 

@@ -19,6 +19,7 @@ constexpr Extension extensions[] = {{"camera", type::boolean, shape | instance |
                                     {"channels", type::string, light | area_light},
                                     {"backdrop", type::string, light},
                                     {"backdropscale", type::color, light},
+                                    {"smooth", type::boolean, light},
                                     {"tint", type::texture, area_light},
                                     {"passshadows", type::boolean, material},
                                     {"distribution", type::string, material},
