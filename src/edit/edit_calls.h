@@ -19,7 +19,8 @@ struct Call<method> {
   std::tuple<std::remove_cvref_t<Arguments>...> arguments;
 
   void make(Callee& callee) const {
-    std::apply([&](const auto&... each) { (callee.*method)(each...); }, arguments);
+    // Copied, since Clang 22 crashes on the template's own parameter within the lambda.
+    std::apply([&callee, member = method](const auto&... each) { (callee.*member)(each...); }, arguments);
   }
 };
 
