@@ -38,6 +38,8 @@ class PbrtWriter final : public SceneSink {
                   const Appearance& appearance) override;
   void add_disk(ObjectId parent, double radius, const Transform& parent_from_disk,
                 const Appearance& appearance) override;
+  void add_revolution(ObjectId parent, const Revolution& revolution, const Transform& parent_from_revolution,
+                      const Appearance& appearance) override;
   void add_instance(ObjectId parent, ObjectId object, TransformKeys parent_from_object,
                     const InstanceControls& controls = {}) override;
 

@@ -116,6 +116,7 @@ class Refiner final : public SceneFilter {
   MaterialId add_material(const Material& material, std::string_view name) override;
   ObjectId add_object(std::string_view name) override;
   void close_object(ObjectId object) override;
+  bool subdivides_by_rule() const override;
   void add_mesh(ObjectId parent, const Mesh& mesh, const Transform& parent_from_mesh,
                 const Appearance& appearance) override;
   void add_curves(ObjectId parent, const Curves& curves, const Transform& parent_from_curves,
@@ -124,6 +125,8 @@ class Refiner final : public SceneFilter {
                   const Appearance& appearance) override;
   void add_disk(ObjectId parent, double radius, const Transform& parent_from_disk,
                 const Appearance& appearance) override;
+  void add_revolution(ObjectId parent, const Revolution& revolution, const Transform& parent_from_revolution,
+                      const Appearance& appearance) override;
   void add_instance(ObjectId parent, ObjectId object, TransformKeys parent_from_object,
                     const InstanceControls& controls = {}) override;
 

@@ -14,7 +14,8 @@ struct SceneSummary {
   /// Doubles, because nested instances can multiply past 64 bits.
   struct Counts {
     double shapes = 0, triangles = 0, spheres = 0, disks = 0, curve_segments = 0, instances = 0;
-    double quads = 0;  ///< Pairs among `triangles` that are stored as one.
+    double quads = 0;        ///< Pairs among `triangles` that are stored as one.
+    double revolutions = 0;  ///< Those that emit are among `triangles` instead.
   };
   struct Bytes {
     std::uint64_t nodes = 0, geometry = 0, attributes = 0, instances = 0, textures = 0, lights = 0;
@@ -87,6 +88,8 @@ class SceneBuilder final : public SceneSink {
                   const Appearance& appearance) override;
   void add_disk(ObjectId parent, double radius, const Transform& parent_from_disk,
                 const Appearance& appearance) override;
+  void add_revolution(ObjectId parent, const Revolution& revolution, const Transform& parent_from_revolution,
+                      const Appearance& appearance) override;
   void add_instance(ObjectId parent, ObjectId object, TransformKeys parent_from_object,
                     const InstanceControls& controls = {}) override;
 

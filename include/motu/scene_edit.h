@@ -20,7 +20,7 @@ struct Disk {
 
 /// Borrowed for the length of one call.
 struct PlacedGeometry {
-  std::variant<Mesh, Curves, Sphere, Disk> geometry;
+  std::variant<Mesh, Curves, Sphere, Disk, Revolution> geometry;
   Transform parent_from_shape;
 };
 struct NewShape : PlacedGeometry {

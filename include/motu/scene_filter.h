@@ -18,6 +18,7 @@ class SceneFilter : public SceneSink {
   ObjectId add_object(std::string_view name) override { return next_.add_object(name); }
   void close_object(ObjectId object) override { next_.close_object(object); }
   void keep_object(ObjectId object, double uses) override { next_.keep_object(object, uses); }
+  bool subdivides_by_rule() const override { return next_.subdivides_by_rule(); }
   void add_mesh(ObjectId parent, const Mesh& mesh, const Transform& parent_from_mesh,
                 const Appearance& appearance) override {
     next_.add_mesh(parent, mesh, parent_from_mesh, appearance);
@@ -33,6 +34,10 @@ class SceneFilter : public SceneSink {
   void add_disk(ObjectId parent, double radius, const Transform& parent_from_disk,
                 const Appearance& appearance) override {
     next_.add_disk(parent, radius, parent_from_disk, appearance);
+  }
+  void add_revolution(ObjectId parent, const Revolution& revolution, const Transform& parent_from_revolution,
+                      const Appearance& appearance) override {
+    next_.add_revolution(parent, revolution, parent_from_revolution, appearance);
   }
   void add_instance(ObjectId parent, ObjectId object, TransformKeys parent_from_object,
                     const InstanceControls& controls = {}) override {

@@ -51,6 +51,7 @@ struct Appearance {
   std::string_view material_name;
   std::string_view file;  ///< Where the shape is defined, if anywhere. Borrowed.
   MediumBoundary media;
+  TangentRule tangent_rule = TangentRule::of_uvs;
 };
 
 /// What an instance changes in all that it shows.
@@ -84,6 +85,8 @@ class SceneSink {
   /// Asks that `object` be packed even if nothing shows it, because edits or the frames of a shot will, about `uses`
   /// more times. Sinks that pack nothing ignore it.
   virtual void keep_object(ObjectId /*object*/, double /*uses*/) {}
+  /// Whether meshes may be subdivided without asking for it. Their faces should then come whole.
+  virtual bool subdivides_by_rule() const { return false; }
 
   virtual void add_mesh(ObjectId parent, const Mesh& mesh, const Transform& parent_from_mesh,
                         const Appearance& appearance) = 0;
@@ -97,9 +100,18 @@ class SceneSink {
   /// to 1 at the centre.
   virtual void add_disk(ObjectId parent, double radius, const Transform& parent_from_disk,
                         const Appearance& appearance) = 0;
+  /// Exact, as spheres are. One that emits becomes a fine mesh, as do all in a sink that does not override this.
+  virtual void add_revolution(ObjectId parent, const Revolution& revolution, const Transform& parent_from_revolution,
+                              const Appearance& appearance) {
+    add_as_mesh(parent, revolution, parent_from_revolution, appearance);
+  }
   /// Instances nest up to 8 deep. To move a shape without deforming it, put it in an instance with several keys.
   virtual void add_instance(ObjectId parent, ObjectId object, TransformKeys parent_from_object,
                             const InstanceControls& controls = {}) = 0;
+
+ protected:
+  void add_as_mesh(ObjectId parent, const Revolution& revolution, const Transform& parent_from_revolution,
+                   const Appearance& appearance);
 };
 
 }  // namespace motu

@@ -1,4 +1,4 @@
-// Meshes and curves, borrowed for the length of one call.
+// Meshes and curves, borrowed for the length of one call, and surfaces of revolution.
 #pragma once
 #include <cstdint>
 #include <optional>
@@ -27,7 +27,37 @@ struct Mesh {
   /// half as many quads a side. The grid also stands in for missing `uvs`.
   std::optional<int> face_level;
 
+  /// None, or one for each vertex: what stands in for dp/du under a `TangentRule` of pbrt's. Refining drops them.
+  std::span<const Vec3f> tangents;
+
   std::size_t vertex_count() const { return positions.size() / keys; }
+};
+
+/// What bump maps, normal maps and anisotropic materials take for dp/du and dp/dv on a mesh with normals or tangents.
+/// Below, n is the shading normal, and s is the part across n of the blended tangents, or else of the true dp/du.
+enum class TangentRule : std::uint8_t {
+  of_uvs,   ///< The true ones.
+  pbrt_v3,  ///< -s and s x n, both of unit length in the object's space.
+  pbrt_v4,  ///< s and n x s.
+};
+
+/// The surface that a profile sweeps as it turns about z, from +x towards +y: a cylinder, a cone, a ring, a part of a
+/// sphere and so on. u follows the turn, and v the profile; the front is the side of dp/du x dp/dv. So a profile that
+/// rises has its front outside, and a ring that runs inwards has it towards +z.
+struct Revolution {
+  enum class Profile : std::uint8_t {
+    line,  ///< If it is level, it sweeps the ring between its ends.
+    // These two lie in the plane y = 0. They go through `to`, and start at the height of `from`.
+    circle,    ///< About the origin. v is even in the angle.
+    parabola,  ///< About z, with its vertex at the origin. v is even in z.
+    /// pbrt-v3's hyperboloid, which is symmetric about z = 0 and goes through `to` and 2 `to` - `from`. It has the
+    /// line's uvs and normals, and is the line's surface if that is narrowest at z = 0.
+    pbrt_hyperbola,
+  };
+
+  Profile profile = Profile::line;
+  Vec3d from{1, 0, -1}, to{1, 0, 1};  ///< Where v is 0 and 1.
+  double degrees = 360;               ///< From 0 to 360.
 };
 
 /// Strands of hair, grass or fronds. On a strand, u runs from 0 at the root to 1 at the tip, and v across.

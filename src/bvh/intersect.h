@@ -3,7 +3,7 @@
 #pragma once
 #include <array>
 
-#include "packed/geometry_records.h"
+#include "packed/revolution_records.h"
 
 namespace motu {
 
@@ -39,10 +39,29 @@ MOTU_FN Crossing cross_triangle(const QuadLeaf& leaf, int triangle, const Sheare
   return {depth * ray.reciprocal_z, weights};
 }
 
-/// The nearer first. A disk has only one.
+/// In any order, for a ray in its own space.
+MOTU_FN std::array<Crossing, 2> cross_revolution(const RevolutionRecord& shape, const Vec3d& o, const Vec3d& d) {
+  const auto at = [&](double distance, const Vec3d& point) { return Crossing{shape.has(point) ? distance : 0, point}; };
+  if (shape.quadric.is_disk) {
+    const double distance = -o.z / d.z;
+    return {{at(distance, {o.x + d.x * distance, o.y + d.y * distance, 0}), {}}};
+  }
+  // As for a sphere, from the point nearest the origin. The ray meets it where p t^2 + 2 q t + r = 0.
+  const double closest = -dot(o, d) / dot(d, d);
+  const Vec3d n = o + d * closest;
+  const double p = d.x * d.x + d.y * d.y - shape.a * d.z * d.z;
+  const double q = n.x * d.x + n.y * d.y - (shape.a * n.z + 0.5 * shape.b) * d.z;
+  const double r = n.x * n.x + n.y * n.y - ((shape.a * n.z + shape.b) * n.z + shape.c);
+  // This form keeps one root where p vanishes: along a paraboloid's axis, or parallel to a cone's side.
+  const double sum = -(q + std::copysign(std::sqrt(q * q - p * r), q)), first = r / sum, second = sum / p;
+  return {{at(closest + first, n + d * first), at(closest + second, n + d * second)}};
+}
+
+/// A disk has only one.
 MOTU_FN std::array<Crossing, 2> cross_quadric(const Quadric& quadric, const Vec3d& origin, const Vec3d& direction) {
   const Matrix3<double> inverse = quadric.placement.inverse.as<double>();
   const Vec3d o = inverse * (origin - quadric.placement.position()), d = inverse * direction;
+  if (quadric.is_revolution) return cross_revolution(reinterpret_cast<const RevolutionRecord&>(quadric), o, d);
   if (quadric.is_disk) {
     const double distance = -o.z / d.z;
     const Vec3d at{o.x + d.x * distance, o.y + d.y * distance, 0};

@@ -16,10 +16,14 @@ namespace {
 using Counts = SceneSummary::Counts;
 using Bytes = SceneSummary::Bytes;
 
-constexpr std::pair<const char*, double Counts::*> count_kinds[] = {
-    {"shapes", &Counts::shapes},      {"triangles", &Counts::triangles}, {"quads", &Counts::quads},
-    {"spheres", &Counts::spheres},    {"disks", &Counts::disks},         {"curve_segments", &Counts::curve_segments},
-    {"instances", &Counts::instances}};
+constexpr std::pair<const char*, double Counts::*> count_kinds[] = {{"shapes", &Counts::shapes},
+                                                                    {"triangles", &Counts::triangles},
+                                                                    {"quads", &Counts::quads},
+                                                                    {"spheres", &Counts::spheres},
+                                                                    {"disks", &Counts::disks},
+                                                                    {"revolutions", &Counts::revolutions},
+                                                                    {"curve_segments", &Counts::curve_segments},
+                                                                    {"instances", &Counts::instances}};
 constexpr std::pair<const char*, std::uint64_t Bytes::*> memory_kinds[] = {
     {"nodes", &Bytes::nodes},         {"geometry", &Bytes::geometry},  {"attributes", &Bytes::attributes},
     {"instances", &Bytes::instances}, {"textures", &Bytes::textures},  {"lights", &Bytes::lights},

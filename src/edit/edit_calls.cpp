@@ -30,6 +30,10 @@ class NotingSink final : public SceneSink {
   void add_disk(ObjectId parent, double radius, const Transform& transform, const Appearance& appearance) override {
     pass<&SceneSink::add_disk>(parent, radius, transform, appearance);
   }
+  void add_revolution(ObjectId parent, const Revolution& revolution, const Transform& transform,
+                      const Appearance& appearance) override {
+    pass<&SceneSink::add_revolution>(parent, revolution, transform, appearance);
+  }
   void add_instance(ObjectId parent, ObjectId object, TransformKeys keys, const InstanceControls& controls) override {
     pass<&SceneSink::add_instance>(parent, object, keys, controls);
   }

@@ -62,14 +62,14 @@ struct EndAssembly {
   std::tuple<> arguments;
 };
 
-using Any =
-    std::variant<AddTexture, SetTextures, AddMaterial, SetMaterial, SetShapeColors, AddLight, SetLight, RemoveLight,
-                 SetCamera, AddObject, RemoveObject, AddInstance, MoveInstance, SetControls, RemoveInstance, AddShape,
-                 ReplaceShape, RemoveShape, MoveShape, SetShapeMaterial, SetVisibility, SetLitBy, SetEmission,
-                 BeginAssembly, EndAssembly, Call<&SceneSink::add_texture>, Call<&SceneSink::add_material>,
-                 Call<&SceneSink::add_light>, Call<&SceneSink::add_object>, Call<&SceneSink::close_object>,
-                 Call<&SceneSink::keep_object>, Call<&SceneSink::add_mesh>, Call<&SceneSink::add_curves>,
-                 Call<&SceneSink::add_sphere>, Call<&SceneSink::add_disk>, Call<&SceneSink::add_instance>>;
+using Any = std::variant<AddTexture, SetTextures, AddMaterial, SetMaterial, SetShapeColors, AddLight, SetLight,
+                         RemoveLight, SetCamera, AddObject, RemoveObject, AddInstance, MoveInstance, SetControls,
+                         RemoveInstance, AddShape, ReplaceShape, RemoveShape, MoveShape, SetShapeMaterial,
+                         SetVisibility, SetLitBy, SetEmission, BeginAssembly, EndAssembly,
+                         Call<&SceneSink::add_texture>, Call<&SceneSink::add_material>, Call<&SceneSink::add_light>,
+                         Call<&SceneSink::add_object>, Call<&SceneSink::close_object>, Call<&SceneSink::keep_object>,
+                         Call<&SceneSink::add_mesh>, Call<&SceneSink::add_curves>, Call<&SceneSink::add_sphere>,
+                         Call<&SceneSink::add_disk>, Call<&SceneSink::add_revolution>, Call<&SceneSink::add_instance>>;
 
 }  // namespace calls
 

@@ -13,6 +13,8 @@ void add_geometry(SceneSink& sink, const PlacedGeometry& placed, const Appearanc
   if (const auto* sphere = std::get_if<Sphere>(&geometry))
     sink.add_sphere(world, sphere->radius, transform, appearance);
   if (const auto* disk = std::get_if<Disk>(&geometry)) sink.add_disk(world, disk->radius, transform, appearance);
+  if (const auto* revolution = std::get_if<Revolution>(&geometry))
+    sink.add_revolution(world, *revolution, transform, appearance);
 }
 
 Scene scene_of_stand_ins(std::span<const NewShape> shapes) {
@@ -24,6 +26,7 @@ Scene scene_of_stand_ins(std::span<const NewShape> shapes) {
   for (const NewShape& shape : shapes) {
     const Appearance& own = shape.appearance;
     Appearance appearance{plain, own.emission, own.reversed};
+    appearance.tangent_rule = own.tangent_rule;
     appearance.alpha.texture = stand_in(own.alpha.texture);
     if (own.emission) {
       appearance.emission->texture = stand_in(own.emission->texture);

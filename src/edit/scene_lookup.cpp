@@ -193,7 +193,8 @@ std::optional<ShapeChange> SceneLookup::find_shape(ShapeId id) const {
       .color = TextureId{shape->color_texture},
       .alpha = {1, TextureId{shape->alpha_texture}},
       .lit_by = shape->lit_by,
-      .media = {medium_numbered(shape->front_medium), medium_numbered(shape->back_medium), shape->hollow != 0}};
+      .media = {medium_numbered(shape->front_medium), medium_numbered(shape->back_medium), shape->hollow != 0},
+      .tangent_rule = shape->tangent_rule};
   if (shape->emitter >= 0) appearance.emission = emission_of(home->view.lights, shape->emitter);
   return ShapeChange{ShapeChange::Origin::imported, ObjectId{home->directory.shape(number).object}, appearance, *shape,
                      directory_.bounds_of_world_shape(number).value_or(Bounds{})};

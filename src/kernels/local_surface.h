@@ -6,6 +6,8 @@
 
 namespace motu::inline MOTU_TARGET {
 
+constexpr double full_turn = 2 * 3.14159265358979323846;
+
 /// A point and the plane there, in double, on their way out through the instances.
 struct LocalSurface {
   Vec3d point;
@@ -30,12 +32,44 @@ struct LocalSurface {
   Vec2f face_uv, face_per_u, face_per_v;
 };
 
+MOTU_FN LocalSurface read_revolution(const RevolutionRecord& shape, const Vec3d& p, bool with_uvs) {
+  using Profile = Revolution::Profile;
+  const double share = shape.share_at(p), span = double{shape.last} - shape.first;
+  const double squared = p.x * p.x + p.y * p.y, half_slope = shape.a * p.z + 0.5 * shape.b;
+  const Vec3d heading = shape.heading_at(p, share);
+  LocalSurface surface{p, shape.quadric.is_disk ? Vec3d{0, 0, -span} : Vec3d{p.x, p.y, -half_slope} * span, 0x1p-36, 0};
+  if (with_uvs || shape.profile == Profile::pbrt_hyperbola) {
+    const double angle = ::atan2(heading.y, heading.x);
+    // Rounding may put a point of the first edge just before it.
+    const bool wraps = angle < (shape.is_closed ? 0 : -1e-9);
+    surface.uv = {static_cast<float>((wraps ? angle + full_turn : angle) / shape.turn), static_cast<float>(share)};
+    surface.dpdu = Vec3d{-p.y, p.x, 0} * double{shape.turn};
+    if (shape.profile == Profile::circle || shape.profile == Profile::parabola) {
+      surface.dpdv = Vec3d{p.x * half_slope / squared, p.y * half_slope / squared, 1} * span;
+    } else {
+      const Vec3d turned = normalize(heading);
+      surface.dpdv = {shape.drift.x * turned.x - shape.drift.y * turned.y,
+                      shape.drift.x * turned.y + shape.drift.y * turned.x, shape.quadric.is_disk ? 0 : span};
+    }
+    if (shape.profile == Profile::circle) {
+      const double first = ::acos(double{shape.first}), arc = first - ::acos(double{shape.last});
+      surface.uv.y = static_cast<float>((first - ::atan2(::sqrt(squared), p.z)) / arc);
+      surface.dpdv = surface.dpdv * (::sqrt(squared) * arc / span);
+    }
+    if (shape.profile == Profile::pbrt_hyperbola) surface.normal = cross(surface.dpdu, surface.dpdv);
+  }
+  const double size = length(surface.normal);
+  surface.normal = size > 0 ? surface.normal / size : Vec3d{0, 0, 1};  // The tip of a cone has none.
+  return surface;
+}
+
 MOTU_FN LocalSurface read_quadric(const Hit& hit, bool with_uvs) {
+  if (hit.quadric().is_revolution) return read_revolution(hit.revolution(), hit.at, with_uvs);
   const bool is_disk = hit.quadric().is_disk;
   const Vec3d p = is_disk ? hit.at : normalize(hit.at);
   LocalSurface surface{p, is_disk ? Vec3d{0, 0, 1} : p, 0x1p-36, 0};
   if (with_uvs) {
-    constexpr double turn = 2 * 3.14159265358979323846;
+    constexpr double turn = full_turn;
     const double around = ::atan2(p.y, p.x) / turn, radius = ::sqrt(p.x * p.x + p.y * p.y);
     surface.uv = {static_cast<float>(around < 0 ? around + 1 : around),
                   static_cast<float>(is_disk ? 1 - radius : 2 * ::atan2(radius, -p.z) / turn)};

@@ -36,6 +36,12 @@ void TextureWatch::add_disk(ObjectId parent, double radius, const Transform& par
   note(appearance);
 }
 
+void TextureWatch::add_revolution(ObjectId parent, const Revolution& revolution,
+                                  const Transform& parent_from_revolution, const Appearance& appearance) {
+  SceneFilter::add_revolution(parent, revolution, parent_from_revolution, appearance);
+  note(appearance);
+}
+
 void TextureWatch::note(const Appearance& appearance) {
   if (appearance.displacement) bake(appearance.displacement->height);
   if (!appearance.emission) return;

@@ -19,6 +19,8 @@ class TextureWatch final : public SceneFilter {
                   const Appearance& appearance) override;
   void add_disk(ObjectId parent, double radius, const Transform& parent_from_disk,
                 const Appearance& appearance) override;
+  void add_revolution(ObjectId parent, const Revolution& revolution, const Transform& parent_from_revolution,
+                      const Appearance& appearance) override;
 
   /// The files of all textures, or only of those that are read by nothing but a render.
   std::set<std::filesystem::path> files() const;

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "motu/vector.h"
+#include "motu/shapes.h"
 #include "packed/edit_records.h"
 
 namespace motu {
@@ -156,11 +156,12 @@ struct alignas(line_bytes) Instance {
 };
 static_assert(sizeof(Instance) == line_bytes);
 
-/// The unit sphere, or the unit disk in the plane z = 0.
+/// The unit sphere, the unit disk in the plane z = 0, or the first line of a `RevolutionRecord`.
 struct alignas(line_bytes) Quadric {
   RecordTag tag;
   bool is_disk;
   bool filtered;  ///< Its shape does not stop every ray.
+  bool is_revolution;
   std::uint32_t shape;
   Placement placement;
 };
@@ -174,6 +175,7 @@ struct Shape {
     of_face,  ///< The same as the coordinates within a Ptex face.
   };
   static constexpr std::uint8_t no_grid = 0xff;
+  static constexpr std::uint32_t tangent_words = 9;  ///< For each triangle.
   enum class Faces : std::uint8_t { none, counted /* from `faces` up */, stored /* at word `faces` of the object */ };
 
   std::int32_t material;
@@ -188,7 +190,9 @@ struct Shape {
   Faces face_ids : 2;
   Uvs uvs : 2;
   std::uint8_t reversed : 1;  ///< As in `Appearance`. Rays go by `flipped`.
-  std::uint8_t unused : 3;
+  TangentRule tangent_rule : 2;
+  /// Triangle t has one for each corner, in the 9 floats that end 9 t words before `faces`, which is then a place.
+  std::uint8_t has_tangents : 1;
   std::uint8_t face_shift;  ///< Runs of 2^`face_shift` triangles share a face id.
   std::uint8_t face_level;  ///< As in `Mesh`, or `no_grid`.
   std::uint8_t has_normals : 1;
@@ -205,6 +209,8 @@ struct Shape {
     return face_ids == Faces::counted ? place : words[place];
   }
   MOTU_FN bool parts_media() const { return front_medium != back_medium; }
+  /// `faces` is a place among its object's words.
+  MOTU_FN bool has_words() const { return face_ids == Faces::stored || has_tangents; }
   MOTU_FN bool stops_every_ray() const { return visibility == ray_kind::all && !see_through; }
 };
 static_assert(sizeof(Shape) == 40);

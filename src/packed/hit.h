@@ -2,6 +2,7 @@
 #include "motu/shapes.h"
 #include "packed/curve_records.h"
 #include "packed/motion_records.h"
+#include "packed/revolution_records.h"
 
 namespace motu {
 
@@ -21,6 +22,7 @@ struct alignas(line_bytes) Hit {
 
   MOTU_FN const QuadLeaf& quads() const { return *reinterpret_cast<const QuadLeaf*>(leaf); }
   MOTU_FN const Quadric& quadric() const { return *reinterpret_cast<const Quadric*>(leaf); }
+  MOTU_FN const RevolutionRecord& revolution() const { return *reinterpret_cast<const RevolutionRecord*>(leaf); }
   MOTU_FN const CurveLeaf& curves() const { return *reinterpret_cast<const CurveLeaf*>(leaf); }
 
   /// As it was packed.
@@ -86,6 +88,12 @@ struct alignas(line_bytes) Hit {
   MOTU_FN std::uint32_t face(const Shape& of, std::uint32_t primitive) const {
     if (form == Form::curve && of.face_ids != Shape::Faces::none) return curves().strand(object, element);
     return of.face_of(primitive, words_of(object));
+  }
+
+  /// Of a mesh that has them, at the corners of one of its triangles, in the order that it gave.
+  MOTU_FN const Vec3f* tangents(const Shape& of, std::uint32_t triangle) const {
+    return reinterpret_cast<const Vec3f*>(words_of(object) + of.faces -
+                                          (triangle + std::size_t{1}) * Shape::tangent_words);
   }
 
   /// Of the instance at `level`.

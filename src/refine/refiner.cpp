@@ -228,6 +228,8 @@ void Refiner::close_object(ObjectId id) {
   if (object) object->closed = true;
 }
 
+bool Refiner::subdivides_by_rule() const { return !state_->rules.empty(); }
+
 void Refiner::add_mesh(ObjectId parent, const Mesh& mesh, const Transform& parent_from_mesh,
                        const Appearance& appearance) {
   std::optional<Subdivision> subdivision = state_->subdivision_of(mesh, state_->find(parent), appearance);
@@ -260,6 +262,13 @@ void Refiner::add_disk(ObjectId parent, double radius, const Transform& parent_f
   refuse_refinement(appearance, "a disk");
   state_->pass_on(parent, {.instances = 1},
                   [&] { state_->next.add_disk(parent, radius, parent_from_disk, appearance); });
+}
+
+void Refiner::add_revolution(ObjectId parent, const Revolution& revolution, const Transform& parent_from_revolution,
+                             const Appearance& appearance) {
+  refuse_refinement(appearance, "a surface of revolution");
+  state_->pass_on(parent, {.instances = 2},
+                  [&] { state_->next.add_revolution(parent, revolution, parent_from_revolution, appearance); });
 }
 
 void Refiner::add_instance(ObjectId parent, ObjectId object, TransformKeys parent_from_object,

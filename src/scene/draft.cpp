@@ -20,7 +20,7 @@ void PackedTotals::add(const PackedTotals& other) {
 void add_counts(const SceneSummary::Counts& own, double times, SceneSummary::Counts& counts) {
   using Counts = SceneSummary::Counts;
   for (const auto count : {&Counts::shapes, &Counts::triangles, &Counts::quads, &Counts::spheres, &Counts::disks,
-                           &Counts::curve_segments, &Counts::instances}) {
+                           &Counts::revolutions, &Counts::curve_segments, &Counts::instances}) {
     counts.*count += times * own.*count;
   }
 }
@@ -40,6 +40,18 @@ void DraftParts::add_instance(std::uint32_t object, bool may_round, std::span<co
   for (const Transform& key : instance_keys) keys.push_back(key);
 }
 
+Bounds DraftParts::unit_bounds(const DraftQuadric& quadric) const {
+  if (quadric.revolution == DraftQuadric::whole) {
+    const double depth = quadric.is_disk ? 0 : 1;
+    return {{-1, -1, -depth}, {1, 1, depth}};
+  }
+  const UnitRevolution& unit = revolutions[quadric.revolution];
+  constexpr double rounding = 0x1p-22;  // Of the numbers in its record.
+  const double widest = std::sqrt(unit.widest * unit.widest + 8 * rounding), margin = quadric.is_disk ? 0 : rounding;
+  return {{-widest, -widest, std::min(unit.from.z, unit.to.z) - margin},
+          {widest, widest, std::max(unit.from.z, unit.to.z) + margin}};
+}
+
 void DraftObject::close() {
   if (std::exchange(closed, true)) return;
   const auto include = [&](const Bounds& part, bool seen) {
@@ -48,8 +60,10 @@ void DraftObject::close() {
   };
   for (const DraftMesh& mesh : meshes) include(mesh.bounds, geometry.shapes[mesh.shape].visibility);
   for (const DraftQuadric& quadric : quadrics) {
-    include(quadric.bounds(), geometry.shapes[quadric.shape].visibility);
-    ++(quadric.is_disk ? counts.disks : counts.spheres);
+    include(unit_bounds(quadric).under(quadric.transform), geometry.shapes[quadric.shape].visibility);
+    ++(quadric.revolution != DraftQuadric::whole ? counts.revolutions
+       : quadric.is_disk                         ? counts.disks
+                                                 : counts.spheres);
   }
   include(curve_bounds, true);
   is_centred = instances.empty() && anchor_of(*this) == Vec3d{0, 0, 0};

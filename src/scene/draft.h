@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/revolution.h"
 #include "bvh/box.h"
 #include "bvh/curve_set.h"
 #include "bvh/quad_mesh.h"
@@ -33,15 +34,17 @@ struct DraftMesh {
   Bounds bounds;     ///< In the object's coordinates, over all keys.
   double mean_edge;  ///< Likewise.
   std::uint32_t shape;
-  std::uint32_t first_vertex, vertex_count, first_quad, quad_count, face_count;
+  std::uint32_t first_vertex, vertex_count, first_quad, quad_count;
+  std::uint32_t tangent_words, face_count;  ///< In `face_ids`, before and after its shape's `faces`.
 };
 
 struct DraftQuadric {
+  static constexpr std::uint32_t whole = ~0u >> 1;
+
   Transform transform;
   std::uint32_t shape;
-  bool is_disk;
-
-  Bounds bounds() const { return Bounds{{-1, -1, is_disk ? 0. : -1.}, {1, 1, is_disk ? 0. : 1.}}.under(transform); }
+  std::uint32_t revolution : 31;  ///< In its object's `revolutions`, or `whole`.
+  std::uint32_t is_disk : 1;
 };
 
 /// Most need only this one line. Floats do for the linear part, as they must in the block, unless it has an anchor to
@@ -106,9 +109,10 @@ struct PackedObject {
 struct DraftParts {
   QuadMesh geometry;
   std::vector<DraftMesh> meshes;
-  std::vector<std::uint32_t> face_ids;  ///< Until packing, `Shape::faces` counts from the start of these.
+  std::vector<std::uint32_t> face_ids;  ///< And tangents. Until packing, `Shape::faces` counts from the start of these.
   CurveSet curves;
   std::vector<DraftQuadric> quadrics;
+  std::vector<UnitRevolution> revolutions;
   ChunkedVector<DraftInstance> instances;
   std::vector<DraftContent> contents;
   std::unordered_map<std::uint32_t, std::uint32_t> content_places;
@@ -126,6 +130,8 @@ struct DraftParts {
     if (instance.has_extra) return keys[extras[instance.extra()].first_key + key];
     return {instance.linear.as<double>(), instance.position};
   }
+  /// In its own coordinates.
+  Bounds unit_bounds(const DraftQuadric& quadric) const;
   std::size_t primitives() const { return geometry.quads.size() + curves.size() + quadrics.size() + instances.size(); }
 };
 

@@ -61,8 +61,9 @@ void copy_mesh(DraftMesh mesh, const DraftObject& from, DraftObject& to, std::ui
     target.uvs.resize(first_vertex);
     append(target.uvs, source.uvs, mesh.first_vertex, mesh.vertex_count);
   }
-  if (shape.face_ids == Shape::Faces::stored) {
-    append(to.face_ids, from.face_ids, std::exchange(shape.faces, to.face_ids.size()), mesh.face_count);
+  if (shape.has_words()) {
+    const std::size_t first = std::exchange(shape.faces, to.face_ids.size() + mesh.tangent_words) - mesh.tangent_words;
+    append(to.face_ids, from.face_ids, first, std::size_t{mesh.tangent_words} + mesh.face_count);
   }
   if (const int keys = source.keys(mesh.shape); keys > 1) {
     target.deformations.resize(place);

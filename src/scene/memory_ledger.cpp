@@ -31,7 +31,7 @@ void MemoryLedger::update(const Drafts& drafts, std::uint32_t place) {
   const QuadMesh& mesh = object.geometry;
   const Bytes now{
       bytes_of(mesh.positions, mesh.normals, mesh.uvs, mesh.quads, mesh.later, mesh.shapes, object.face_ids),
-      2 * bytes_of(object.curves.bytes), bytes_of(object.quadrics),
+      2 * bytes_of(object.curves.bytes), bytes_of(object.quadrics, object.revolutions),
       bytes_of(object.instances, object.extras, object.keys)};
   total_ += sum_of(now) - sum_of(std::exchange(objects_[place], now));
   most_segments_ = std::max(most_segments_, object.curves.size());

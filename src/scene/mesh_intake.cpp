@@ -36,7 +36,7 @@ std::uint32_t take_face_ids(std::span<const std::uint32_t> ids, Shape& shape, st
   std::uint32_t changes = max_mesh_triangles;  // The bits of the places where the id changes.
   for (std::uint32_t i = 1; i < ids.size(); ++i) changes |= ids[i] != ids[i - 1] ? i : 0;
   shape.face_shift = static_cast<std::uint8_t>(std::countr_zero(changes));
-  if (all([&](std::uint32_t i) { return ids[i] == ids[0] + (i >> shape.face_shift); })) {
+  if (!shape.has_tangents && all([&](std::uint32_t i) { return ids[i] == ids[0] + (i >> shape.face_shift); })) {
     shape.face_ids = Shape::Faces::counted;
     shape.faces = ids[0];
     return 0;
@@ -45,6 +45,23 @@ std::uint32_t take_face_ids(std::span<const std::uint32_t> ids, Shape& shape, st
   shape.faces = static_cast<std::uint32_t>(stored.size());
   for (std::size_t i = 0; i < ids.size(); i += std::size_t{1} << shape.face_shift) stored.push_back(ids[i]);
   return static_cast<std::uint32_t>(stored.size()) - shape.faces;
+}
+
+/// As `Shape::has_tangents` says. Returns the number of words.
+std::uint32_t take_tangents(const Mesh& mesh, const Matrix3<double>& linear, Shape& shape,
+                            std::vector<std::uint32_t>& stored) {
+  if (mesh.tangents.empty() || shape.tangent_rule == TangentRule::of_uvs) return 0;
+  for (std::size_t end = mesh.indices.size(); end > 0; end -= 3) {
+    for (const std::uint32_t index : mesh.indices.subspan(end - 3, 3)) {
+      const Vec3d tangent = linear * mesh.tangents[index].as<double>();
+      const auto words =
+          std::bit_cast<std::array<std::uint32_t, 3>>(in_range(tangent) ? tangent.as<float>() : Vec3f{0, 0, 0});
+      stored.insert(stored.end(), words.begin(), words.end());
+    }
+  }
+  shape.has_tangents = true;
+  shape.faces = static_cast<std::uint32_t>(stored.size());
+  return static_cast<std::uint32_t>(mesh.indices.size() / 3) * Shape::tangent_words;
 }
 
 /// 1 if the keys are all the same.
@@ -208,6 +225,7 @@ void check_mesh(const Mesh& mesh) {
   };
   if (mesh.normals.size() != mesh.positions.size()) check_count(mesh.normals.size(), vertices, "normals", "position");
   check_count(mesh.uvs.size(), vertices, "texture coordinates", "position");
+  check_count(mesh.tangents.size(), vertices, "tangents", "position");
   check_count(mesh.face_ids.size(), triangles, "face ids", "triangle");
   constexpr int max_face_level = 13;
   if (mesh.face_level && (*mesh.face_level < 0 || *mesh.face_level > max_face_level)) {
@@ -262,6 +280,7 @@ std::uint64_t take_mesh(DraftObject& object, const Mesh& mesh, const Transform& 
   draft.vertex_count = static_cast<std::uint32_t>(geometry.positions.size()) - draft.first_vertex;
   draft.quad_count = static_cast<std::uint32_t>(geometry.quads.size()) - draft.first_quad;
   if (draft.quad_count > 0) {
+    draft.tangent_words = take_tangents(mesh, object_from_mesh.linear, shape, object.face_ids);
     draft.face_count = take_face_ids(mesh.face_ids, shape, object.face_ids);
     draft.bounds = weld.bounds();
     draft.mean_edge = edges / draft.quad_count;

@@ -1,5 +1,8 @@
 #include "scene/object_plan.h"
 
+#include <numbers>
+
+#include "packed/revolution_records.h"
 #include "scene/frames.h"
 #include "scene/instance_leaves.h"
 #include "scene/partition.h"
@@ -57,6 +60,36 @@ std::vector<LightChannels> channels_of(const DraftObject& object) {
   return channels;
 }
 
+/// About the cylinder along z that fills `bounds`, after `linear`.
+Box box_of_barrel(const Bounds& bounds, const Matrix3<double>& linear) {
+  Vec3d lower, upper;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double radius = bounds.upper.x * std::hypot(linear.x[axis], linear.y[axis]);
+    const double bottom = bounds.lower.z * linear.z[axis], top = bounds.upper.z * linear.z[axis];
+    lower[axis] = std::min(bottom, top) - radius;
+    upper[axis] = std::max(bottom, top) + radius;
+  }
+  return {to_float4(lower.as<float>()), to_float4(upper.as<float>())};
+}
+
+void write_revolution(const UnitRevolution& unit, RevolutionRecord& record) {
+  const auto narrow = [](double value) { return static_cast<float>(value); };
+  const Vec3d &from = unit.from, &to = unit.to;
+  const double turn = unit.degrees * std::numbers::pi / 180;
+  record.quadric.is_revolution = true;
+  record.a = narrow(unit.squared_radius.a);
+  record.b = narrow(unit.squared_radius.b);
+  record.c = narrow(unit.squared_radius.c);
+  record.first = narrow(unit.is_flat() ? length(from) : from.z);
+  record.last = narrow(unit.is_flat() ? length(to) : to.z);
+  record.start = {narrow(from.x), narrow(from.y)};
+  record.drift = {narrow(to.x - from.x), narrow(to.y - from.y)};
+  record.turn = narrow(turn);
+  record.end = {narrow(std::cos(turn)), narrow(std::sin(turn))};
+  record.profile = unit.profile;
+  record.is_closed = unit.degrees == 360;
+}
+
 }  // namespace
 
 ObjectPlan::ObjectPlan(const Drafts& drafts, DraftObject& object, const std::byte* block, std::size_t piece_primitives)
@@ -95,6 +128,11 @@ std::vector<Item> ObjectPlan::list_others() const {
     if (!object_.geometry.shapes[quadric.shape].visibility) continue;
     const Placement placement = make_placement(quadric.transform, object_.anchor);
     Matrix3<double> linear = transform_of(placement).linear;
+    if (quadric.revolution != DraftQuadric::whole) {
+      items.push_back({.index = i, .kind = Kind::tagged, .lines = 2, .tag = RecordTag::quadric});
+      items.back().set_box(placed_box(box_of_barrel(object_.unit_bounds(quadric), linear), placement.coarse));
+      continue;
+    }
     if (quadric.is_disk) linear.z = {0, 0, 0};
     const Matrix3<double> rows = linear.transposed();
     const Float4 radii = to_float4(Vec3d{length(rows.x), length(rows.y), length(rows.z)}.as<float>());
@@ -127,6 +165,8 @@ void ObjectPlan::write_other(const Item& leaf, std::byte* to) const {
   quadric.filtered = !object_.geometry.shapes[draft.shape].stops_every_ray();
   quadric.shape = draft.shape;
   quadric.placement = make_placement(draft.transform, object_.anchor);
+  if (draft.revolution != DraftQuadric::whole)
+    write_revolution(object_.revolutions[draft.revolution], *reinterpret_cast<RevolutionRecord*>(to));
 }
 
 void ObjectPlan::write_tables(std::byte* start) const {
@@ -138,7 +178,7 @@ void ObjectPlan::write_tables(std::byte* start) const {
   auto* words = reinterpret_cast<std::uint32_t*>(start);
   auto* shapes = reinterpret_cast<Shape*>(words + first_shape_word);
   for (Shape shape : object_.geometry.shapes) {
-    if (shape.face_ids == Shape::Faces::stored) shape.faces += first_face_;
+    if (shape.has_words()) shape.faces += first_face_;
     *shapes++ = shape;
   }
   std::ranges::copy(object_.face_ids, words + first_face_);

@@ -31,6 +31,11 @@ void stand_in_for(const ObjectEntry& entry, DraftObject& draft) {
   draft.packed.totals.bytes = {};
 }
 
+Transform scaling_to(double radius, std::string_view kind) {
+  if (!(radius >= 0)) throw Error("the {}'s radius is {}; expected 0 or more", kind, radius);
+  return Transform::scale({radius, radius, radius});
+}
+
 }  // namespace
 
 PackingSink::PackingSink(std::shared_ptr<PackedScene> scene, SceneView& view, Diagnostics& diagnostics,
@@ -102,21 +107,22 @@ Shape PackingSink::make_shape(Appearance appearance) {
   const TextureId alpha = appearance.alpha.texture;
   const bool tints = passes_shadows(appearance.material);
   view_.has_tinted_shadows |= tints;
-  return {.material = static_cast<std::int32_t>(appearance.material),
-          .emitter = emitter,
-          .first_light = -1,
-          .id = first_shape_ + static_cast<std::uint32_t>(scene_->name_store.shapes()),
-          .color_texture = static_cast<std::int32_t>(appearance.color),
-          .alpha_texture = static_cast<std::int32_t>(alpha),
-          .lit_by = appearance.lit_by,
-          .front_medium = number_of(appearance.media.front),
-          .back_medium = number_of(appearance.media.back),
-          .reversed = appearance.reversed,
-          .face_level = Shape::no_grid,
-          .flipped = appearance.reversed,
-          .visibility = ray_kinds_of(appearance.visibility),
-          .see_through = alpha != TextureId::none || tints || appearance.media.hollow,
-          .hollow = appearance.media.hollow};
+  return Shape{.material = static_cast<std::int32_t>(appearance.material),
+               .emitter = emitter,
+               .first_light = -1,
+               .id = first_shape_ + static_cast<std::uint32_t>(scene_->name_store.shapes()),
+               .color_texture = static_cast<std::int32_t>(appearance.color),
+               .alpha_texture = static_cast<std::int32_t>(alpha),
+               .lit_by = appearance.lit_by,
+               .front_medium = number_of(appearance.media.front),
+               .back_medium = number_of(appearance.media.back),
+               .reversed = appearance.reversed,
+               .tangent_rule = appearance.tangent_rule,
+               .face_level = Shape::no_grid,
+               .flipped = appearance.reversed,
+               .visibility = ray_kinds_of(appearance.visibility),
+               .see_through = alpha != TextureId::none || tints || appearance.media.hollow,
+               .hollow = appearance.media.hollow};
 }
 
 /// Calls `Bounds add(object, shape)` unless the shape has no effect on the picture.
@@ -135,26 +141,27 @@ void PackingSink::add_shape(ObjectId parent, const Appearance& appearance, const
   ledger_.update(drafts_, place);
 }
 
-void PackingSink::add_quadric(ObjectId parent, bool is_disk, double radius, const Transform& parent_from_shape,
-                              const Appearance& appearance) {
-  const char* kind = is_disk ? "disk" : "sphere";
-  if (!(radius >= 0)) throw Error("the {}'s radius is {}; expected 0 or more", kind, radius);
-  Transform transform = parent_from_shape * Transform::scale({radius, radius, radius});
+void PackingSink::add_quadric(ObjectId parent, bool is_disk, const UnitRevolution* revolution,
+                              Transform parent_from_unit, const Appearance& appearance) {
+  const char* kind = revolution ? "surface of revolution" : is_disk ? "disk" : "sphere";
   if (is_disk) {
     // Only the side that z points to matters, so a disk may be flattened along it.
-    Matrix3<double>& linear = transform.linear;
+    Matrix3<double>& linear = parent_from_unit.linear;
     const Vec3d normal = cross(linear.x, linear.y);
     linear.z = normal * std::copysign(1 / std::sqrt(length(normal)), linear.determinant() < 0 ? -1. : 1.);
   }
   add_shape(parent, appearance, [&](DraftObject& object, const Shape& shape) {
-    if (!is_placeable(transform)) {
+    if (!is_placeable(parent_from_unit)) {
       diagnostics_.report(Finding::fallback, {},
                           fmt::format("a {} that is flat, NaN or beyond 1e12 was left out", kind));
       return Bounds{};
     }
-    object.quadrics.push_back({transform, static_cast<std::uint32_t>(object.geometry.shapes.size()), is_disk});
+    object.quadrics.push_back({parent_from_unit, static_cast<std::uint32_t>(object.geometry.shapes.size()),
+                               revolution ? static_cast<std::uint32_t>(object.revolutions.size()) : DraftQuadric::whole,
+                               is_disk});
+    if (revolution) object.revolutions.push_back(*revolution);
     object.geometry.shapes.push_back(shape);
-    return object.quadrics.back().bounds();
+    return object.unit_bounds(object.quadrics.back()).under(parent_from_unit);
   });
 }
 
@@ -194,12 +201,20 @@ void PackingSink::add_curves(ObjectId parent, const Curves& curves, const Transf
 
 void PackingSink::add_sphere(ObjectId parent, double radius, const Transform& parent_from_sphere,
                              const Appearance& appearance) {
-  add_quadric(parent, false, radius, parent_from_sphere, appearance);
+  add_quadric(parent, false, nullptr, parent_from_sphere * scaling_to(radius, "sphere"), appearance);
 }
 
 void PackingSink::add_disk(ObjectId parent, double radius, const Transform& parent_from_disk,
                            const Appearance& appearance) {
-  add_quadric(parent, true, radius, parent_from_disk, appearance);
+  add_quadric(parent, true, nullptr, parent_from_disk * scaling_to(radius, "disk"), appearance);
+}
+
+void PackingSink::add_revolution(ObjectId parent, const Revolution& revolution, const Transform& parent_from_revolution,
+                                 const Appearance& appearance) {
+  // Light samples and rays must find the very same surface, and lights are made of triangles.
+  if (appearance.emission) return add_as_mesh(parent, revolution, parent_from_revolution, appearance);
+  const UnitRevolution unit(revolution);
+  add_quadric(parent, unit.is_flat(), &unit, parent_from_revolution * unit.given_from_unit, appearance);
 }
 
 void PackingSink::add_instance(ObjectId parent, ObjectId object, TransformKeys parent_from_object,

@@ -23,6 +23,8 @@ class PackingSink : public SceneSink {
   void add_sphere(ObjectId parent, double radius, const Transform& parent_from_sphere,
                   const Appearance& appearance) final;
   void add_disk(ObjectId parent, double radius, const Transform& parent_from_disk, const Appearance& appearance) final;
+  void add_revolution(ObjectId parent, const Revolution& revolution, const Transform& parent_from_revolution,
+                      const Appearance& appearance) final;
   void add_instance(ObjectId parent, ObjectId object, TransformKeys parent_from_object,
                     const InstanceControls& controls = {}) override;
 
@@ -56,7 +58,8 @@ class PackingSink : public SceneSink {
   Shape make_shape(Appearance appearance);
   template <class Add>
   void add_shape(ObjectId parent, const Appearance& appearance, const Add& add);
-  void add_quadric(ObjectId parent, bool is_disk, double radius, const Transform& parent_from_shape,
+  /// `revolution` is null for a whole sphere or disk.
+  void add_quadric(ObjectId parent, bool is_disk, const UnitRevolution* revolution, Transform parent_from_unit,
                    const Appearance& appearance);
   void restore_origin(std::uint32_t place, std::vector<std::uint32_t>& order);
 

@@ -115,6 +115,11 @@ void SceneBuilder::add_disk(ObjectId parent, double radius, const Transform& par
   state_->add_disk(parent, radius, parent_from_disk, appearance);
 }
 
+void SceneBuilder::add_revolution(ObjectId parent, const Revolution& revolution,
+                                  const Transform& parent_from_revolution, const Appearance& appearance) {
+  state_->add_revolution(parent, revolution, parent_from_revolution, appearance);
+}
+
 void SceneBuilder::add_instance(ObjectId parent, ObjectId object, TransformKeys parent_from_object,
                                 const InstanceControls& controls) {
   state_->add_instance(parent, object, parent_from_object, controls);

@@ -204,6 +204,13 @@ void Selector::add_disk(ObjectId parent, double radius, const Transform& parent_
                     [&](ObjectId to) { state_->next.add_disk(to, radius, parent_from_disk, appearance); });
 }
 
+void Selector::add_revolution(ObjectId parent, const Revolution& revolution, const Transform& parent_from_revolution,
+                              const Appearance& appearance) {
+  state_->add_shape(parent, appearance, [&](ObjectId to) {
+    state_->next.add_revolution(to, revolution, parent_from_revolution, appearance);
+  });
+}
+
 void Selector::add_instance(ObjectId parent, ObjectId object, TransformKeys parent_from_object,
                             const InstanceControls& controls) {
   State& state = *state_;

@@ -11,8 +11,8 @@ namespace {
 // that a new one cannot be forgotten.
 
 auto parts_of(Mesh& mesh) {
-  auto& [positions, indices, normals, uvs, face_ids, keys, face_level] = mesh;
-  return std::tie(positions, indices, normals, uvs, face_ids, keys, face_level);
+  auto& [positions, indices, normals, uvs, face_ids, keys, face_level, tangents] = mesh;
+  return std::tie(positions, indices, normals, uvs, face_ids, keys, face_level, tangents);
 }
 
 auto parts_of(Curves& curves) {
@@ -23,9 +23,9 @@ auto parts_of(Curves& curves) {
 /// Without a subdivision, which an edit refuses.
 auto parts_of(Appearance& appearance) {
   auto& [material, emission, reversed, visibility, color, alpha, lit_by, subdivision, displacement, name, material_name,
-         file, media] = appearance;
+         file, media, tangent_rule] = appearance;
   return std::tie(material, emission, reversed, visibility, color, alpha, lit_by, displacement, name, material_name,
-                  file, media);
+                  file, media, tangent_rule);
 }
 
 auto parts_of(PlacedGeometry& placed) {

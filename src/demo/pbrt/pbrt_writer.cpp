@@ -290,6 +290,11 @@ void PbrtWriter::add_disk(ObjectId parent, double radius, const Transform& paren
   state_->add_round_shape("disk", parent, radius, parent_from_disk, appearance);
 }
 
+void PbrtWriter::add_revolution(ObjectId parent, const Revolution& revolution, const Transform& parent_from_revolution,
+                                const Appearance& appearance) {
+  add_as_mesh(parent, revolution, parent_from_revolution, appearance);
+}
+
 void PbrtWriter::add_instance(ObjectId parent, ObjectId object, TransformKeys parent_from_object,
                               const InstanceControls& controls) {
   State& state = *state_;

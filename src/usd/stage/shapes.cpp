@@ -22,6 +22,7 @@ class ShapeDrain final : public SceneFilter {
   void add_curves(ObjectId, const Curves&, const Transform&, const Appearance&) override {}
   void add_sphere(ObjectId, double, const Transform&, const Appearance&) override {}
   void add_disk(ObjectId, double, const Transform&, const Appearance&) override {}
+  void add_revolution(ObjectId, const Revolution&, const Transform&, const Appearance&) override {}
   void add_instance(ObjectId, ObjectId, TransformKeys, const InstanceControls&) override {}
 };
 
