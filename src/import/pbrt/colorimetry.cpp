@@ -4,27 +4,25 @@
 #include <array>
 #include <cmath>
 
+#include "import/pbrt/cie_tables.h"
+
 namespace motu::pbrt {
 namespace {
 
-constexpr int first_wavelength = 360, last_wavelength = 830;
+/// One for each nanometre.
 using Weights = std::array<Vec3d, last_wavelength - first_wavelength + 1>;
 
-/// The CIE 1931 observer, by the multi-lobe fit of Wyman, Sloan and Shirley 2013. Each curve sums to 1.
+/// The CIE 1931 observer, by a Catmull-Rom spline through its table. Y sums to 1.
 const Weights& observer() {
   static const Weights table = [] {
+    const auto knot = [](int i) { return observer_every_5nm[std::clamp<int>(i, 0, std::size(observer_every_5nm) - 1)]; };
     Weights weights;
-    Vec3d sum{0, 0, 0};
-    for (int wavelength = first_wavelength; wavelength <= last_wavelength; ++wavelength) {
-      const auto lobe = [&](double centre, double below, double above) {
-        const double t = (wavelength - centre) * (wavelength < centre ? below : above);
-        return std::exp(-0.5 * t * t);
-      };
-      sum += weights[wavelength - first_wavelength] = {
-          0.362 * lobe(442.0, 0.0624, 0.0374) + 1.056 * lobe(599.8, 0.0264, 0.0323) -
-              0.065 * lobe(501.1, 0.0490, 0.0382),
-          0.821 * lobe(568.8, 0.0213, 0.0247) + 0.286 * lobe(530.9, 0.0613, 0.0322),
-          1.217 * lobe(437.0, 0.0845, 0.0278) + 0.681 * lobe(459.0, 0.0385, 0.0725)};
+    double sum = 0;
+    for (int i = 0; i < std::ssize(weights); ++i) {
+      const Vec3d a = knot(i / 5 - 1), b = knot(i / 5), c = knot(i / 5 + 1), d = knot(i / 5 + 2);
+      const double t = i % 5 / 5.;
+      weights[i] = b + (c - a + (a * 2. - b * 5. + c * 4. - d + (d - a + (b - c) * 3.) * t) * t) * (t / 2);
+      sum += weights[i].y;
     }
     for (Vec3d& weight : weights) weight = weight / sum;
     return weights;
@@ -32,17 +30,57 @@ const Weights& observer() {
   return table;
 }
 
-/// CIE standard illuminant D65.
-const Spectrum& daylight() {
-  static const Spectrum spectrum = [] {
-    constexpr float every_10nm_from_400[] = {
-        82.8,  91.5, 93.4, 86.7, 104.9, 117.0, 117.8, 114.9, 115.9, 108.8, 109.4, 107.8, 104.8, 107.7, 104.4, 104.0,
-        100.0, 96.3, 95.8, 88.7, 90.0,  89.6,  87.7,  83.3,  83.7,  80.0,  80.2,  82.3,  78.3,  69.7,  71.6};
-    std::vector<Vec2f> samples;
-    for (const float power : every_10nm_from_400) samples.push_back({400.f + 10.f * samples.size(), power});
-    return sampled_spectrum(std::move(samples), true);
+/// What each wavelength of a surface adds to its colour in daylight. Each channel sums to 1.
+const Weights& daylit_observer() {
+  static const Weights table = [] {
+    Weights weights;
+    Vec3d white{0, 0, 0};
+    for (int i = 0; i < std::ssize(weights); ++i) {
+      const double power = std::lerp(daylight_every_10nm[i / 10], daylight_every_10nm[(i + 9) / 10], i % 10 / 10.);
+      white += weights[i] = rgb_of_xyz(observer()[i]) * power;
+    }
+    for (Vec3d& weight : weights) weight = weight / white;
+    return weights;
   }();
-  return spectrum;
+  return table;
+}
+
+Vec3d weighted_sum(const Weights& weights, const Spectrum& spectrum) {
+  Vec3d sum{0, 0, 0};
+  double wavelength = first_wavelength;
+  for (const Vec3d& weight : weights) sum += weight * spectrum(wavelength++);
+  return sum;
+}
+
+/// The terms of a parabola over the visible range.
+Vec3d parabola_terms(double wavelength) {
+  const double t = (wavelength - 550) / 100;
+  return {1, t, t * t};
+}
+
+double sigmoid(double x) { return 0.5 + 0.5 * x / std::sqrt(1 + x * x); }
+
+/// The parabola whose sigmoid has a colour with channels from 0 to 0.5, by Newton's method.
+Vec3d fit_sigmoid(const Vec3d& color) {
+  Vec3d parabola{0, 0, 0};
+  for (int step = 0; step < 100; ++step) {
+    Vec3d error = -color;
+    Matrix3<double> slopes{{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
+    double wavelength = first_wavelength;
+    for (const Vec3d& weight : daylit_observer()) {
+      const Vec3d terms = parabola_terms(wavelength++);
+      const double x = dot(parabola, terms), slope = 0.5 / ((1 + x * x) * std::sqrt(1 + x * x));
+      error += weight * sigmoid(x);
+      slopes.x += weight * (slope * terms.x);
+      slopes.y += weight * (slope * terms.y);
+      slopes.z += weight * (slope * terms.z);
+    }
+    if (length(error) < 1e-7) break;
+    // A long step could land where the sigmoid is flat, and has no slope to come back by.
+    const Vec3d change = slopes.inverse() * error;
+    parabola = parabola - change * std::min(1., (0.5 + 0.3 * length(parabola)) / length(change));
+  }
+  return parabola;
 }
 
 /// By `ColorSpace`, from each standard. pbrt gives DCI-P3 a D65 white.
@@ -71,12 +109,7 @@ Spectrum blackbody_spectrum(double kelvin) {
   return [planck, peak = planck(wien_constant / kelvin)](double wavelength) { return planck(wavelength) / peak; };
 }
 
-Vec3d xyz_of(const Spectrum& spectrum) {
-  Vec3d sum{0, 0, 0};
-  double wavelength = first_wavelength;
-  for (const Vec3d& weight : observer()) sum += weight * spectrum(wavelength++);
-  return sum;
-}
+Vec3d xyz_of(const Spectrum& spectrum) { return weighted_sum(observer(), spectrum); }
 
 Vec3d rgb_of_xyz(const Vec3d& xyz) {
   static const Matrix3<double> rgb_from_xyz = xyz_from_rgb(rec709).inverse();
@@ -87,10 +120,28 @@ Vec3d rgb_of(const Vec3d& color, ColorSpace space) {
   return space == ColorSpace::srgb ? color : rgb_of_xyz(xyz_from_rgb(color_spaces[static_cast<int>(space)]) * color);
 }
 
-Vec3d rgb_of_reflectance(const Spectrum& reflectance) {
-  static const Vec3d white = rgb_of_xyz(xyz_of(daylight()));
-  return rgb_of_xyz(xyz_of([&](double wavelength) { return reflectance(wavelength) * daylight()(wavelength); })) /
-         white;
+Vec3d rgb_of_reflectance(const Spectrum& reflectance) { return weighted_sum(daylit_observer(), reflectance); }
+
+Spectrum smooth_spectrum(const Rgb& color) {
+  const double scale = 2. * std::max({color.x, color.y, color.z});
+  const Vec3d parabola = scale > 0 ? fit_sigmoid(color.as<double>() / scale) : Vec3d{0, 0, 0};
+  return [=](double wavelength) { return scale * sigmoid(dot(parabola, parabola_terms(wavelength))); };
+}
+
+Rgb rgb_of_absorption(const Spectrum& coefficient, double least_distance) {
+  const Vec3d mean = rgb_of_reflectance(coefficient);
+  const double largest = std::max({mean.x, mean.y, mean.z});
+  Rgb fit{};
+  for (int channel = 0; largest > 0 && channel < 3; ++channel) {
+    // A channel that is hardly absorbed is judged while the others still matter.
+    const double distance = std::max(1.5 / std::max(mean[channel], largest / 4), least_distance);
+    const double passed = rgb_of_reflectance(
+        [&](double wavelength) { return std::exp(-std::max(coefficient(wavelength), 0.) * distance); })[channel];
+    // What is left of a channel that is absorbed most may be outside the gamut.
+    const double depth = passed > 0 ? -std::log(passed) : HUGE_VAL;
+    fit[channel] = static_cast<float>(std::clamp(depth / distance, 0., 2 * largest));
+  }
+  return fit;
 }
 
 ComplexIndex fit_complex_index(const Spectrum& eta, const Spectrum& k) {

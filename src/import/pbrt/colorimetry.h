@@ -25,6 +25,13 @@ Vec3d rgb_of(const Vec3d& color, ColorSpace space);
 /// The colour of a surface in daylight (D65), such that a constant spectrum is grey.
 Vec3d rgb_of_reflectance(const Spectrum& reflectance);
 
+/// The smooth spectrum that pbrt-v4 takes a colour of any size for: a sigmoid of a parabola, whose `rgb_of_reflectance`
+/// is that colour (Jakob and Hanika 2019). No channel may be negative.
+Spectrum smooth_spectrum(const Rgb& color);
+/// Three coefficients that let through the colour that a spectral one does. No three do so at every distance: each
+/// is right where its channel has fallen to about a fifth, or at `least_distance` if that is further.
+Rgb rgb_of_absorption(const Spectrum& coefficient, double least_distance);
+
 struct ComplexIndex {
   Rgb eta, k;
 };

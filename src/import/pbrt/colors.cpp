@@ -4,53 +4,55 @@
 #include <cmath>
 
 #include "import/pbrt/named_spectra.h"
-#include "import/scanner.h"
+#include "import/pbrt/spectrum_file.h"
 
 namespace motu::pbrt {
-namespace {
 
-constexpr std::size_t max_spectrum_numbers = 1 << 20;
-
-std::vector<float> read_spectrum_file(const std::filesystem::path& path) {
-  Scanner in(path);
-  std::vector<float> numbers;
-  for (float number = 0; in.peek() != Scanner::end_of_file; numbers.push_back(number)) {
-    if (numbers.size() == max_spectrum_numbers)
-      throw Error(in.location(), "the spectrum is too long; expected at most {} numbers", max_spectrum_numbers);
-    if (!in.accept_number(number)) in.fail("wavelengths and values, with white space between them");
-  }
-  return numbers;
-}
-
-}  // namespace
-
-Spectrum Colors::from_pairs(const Location& where, std::span<const float> pairs) const {
-  if (pairs.empty() || pairs.size() % 2)
+Spectrum Colors::from_pairs(const Parameter& parameter, const Location& where, std::span<const float> pairs, bool holds_ends) {
+  if (pairs.size() < 2 || (pairs.size() % 2 && !context_.v3()))
     throw Error(where, "the spectrum has {} numbers; expected pairs of a wavelength and a value", pairs.size());
+  if (pairs.size() % 2)
+    context_.report(Finding::fallback, parameter.place, "the last wavelength of \"{}\" has no value, and is left out", parameter.name);
   std::vector<Vec2f> samples;
-  for (std::size_t i = 0; i < pairs.size(); i += 2) {
+  for (std::size_t i = 0; i + 1 < pairs.size(); i += 2) {
     if (!std::isfinite(pairs[i]) || !std::isfinite(pairs[i + 1]))
       throw Error(where, "the spectrum is {} at {} nm; expected finite numbers", pairs[i + 1], pairs[i]);
     samples.push_back({pairs[i], pairs[i + 1]});
   }
   std::ranges::stable_sort(samples, {}, &Vec2f::x);
-  return sampled_spectrum(std::move(samples), context_.v3());
+  return sampled_spectrum(std::move(samples), holds_ends);
 }
 
-Spectrum Colors::spectrum(const Parameter& parameter) {
-  if (parameter.strings.empty()) return from_pairs(parameter.place, parameter.reals);
-  if (named_illuminant(parameter.text())) return {};
-  if (Spectrum index = named_index(parameter.text())) return index;
+Spectrum Colors::spectrum(const Parameter& parameter, bool holds_ends) {
+  if (parameter.strings.empty()) return from_pairs(parameter, parameter.place, parameter.reals, holds_ends);
+  const std::string& name = parameter.text();
+  if (named_illuminant(name)) return {};
+  if (Spectrum index = named_index(name)) return index;
+  const auto substitute = [](double) { return 1.; };
+  if (!context_.v3() && is_sensor_response(name)) {
+    context_.unsupported(parameter.place, "the sensor's spectrum {:?}, taken as 1", name);
+    return substitute;
+  }
   const std::optional<std::filesystem::path> path = context_.find_file(parameter);
-  if (!path) return [](double) { return 1.; };
-  Spectrum& spectrum = files_[*path];
-  if (!spectrum)
-    spectrum = at(parameter.place, [&] { return from_pairs({path->string()}, read_spectrum_file(*path)); });
-  return spectrum;
+  if (!path) return substitute;
+  Spectrum& spectrum = files_[{*path, holds_ends}];
+  if (spectrum) return spectrum;
+  return spectrum = at(parameter.place, [&] {
+    const SpectrumFile file = read_spectrum_file(*path);
+    if (file.has_text) context_.report(Finding::note, parameter.place, "the text in {:?} is skipped", name);
+    return from_pairs(parameter, {path->string()}, file.numbers, holds_ends);
+  });
+}
+
+std::span<const float> Colors::first_group(const Parameter& parameter, std::size_t group) {
+  const std::size_t size = parameter.size();
+  if (!context_.v3() || size <= group || size >= 2 * group) return parameter.numbers(group);
+  context_.report(Finding::fallback, parameter.place, "\"{}\" has {} numbers; the first {} are used", parameter.name, size, group);
+  return parameter.numbers(size).first(group);
 }
 
 Vec3d Colors::convert_triple(const Parameter& parameter, bool emits) {
-  const std::span<const float> values = parameter.numbers(3);
+  const std::span<const float> values = first_group(parameter, 3);
   const Vec3d color{values[0], values[1], values[2]};
   if (parameter.type == type::xyz) return rgb_of_xyz(color);
   if (const float least = std::ranges::min(values); least < 0)
@@ -62,15 +64,19 @@ Vec3d Colors::convert_triple(const Parameter& parameter, bool emits) {
 Vec3d Colors::convert_spectrum(const Parameter& parameter, bool emits) {
   Spectrum values;
   if (parameter.type == type::blackbody) {
-    const bool has_scale = parameter.size() == 2;  // As v3 writes it.
-    const std::span<const float> numbers = parameter.numbers(has_scale ? 2 : 1);
-    if (numbers[0] <= 0)
-      throw Error(parameter.place, "\"{}\" is {} K; expected more than 0", parameter.name, numbers[0]);
+    const bool has_scale = parameter.size() >= 2;  // As v3 writes it.
+    const std::span<const float> numbers = first_group(parameter, has_scale ? 2 : 1);
+    if (numbers[0] < 0)
+      throw Error(parameter.place, "\"{}\" is {} K; expected 0 or more", parameter.name, numbers[0]);
+    if (numbers[0] == 0) return {0, 0, 0};
     values = blackbody_spectrum(numbers[0]);
     if (has_scale) return rgb_of_xyz(xyz_of(values)) * double{numbers[1]};
   } else {
     values = spectrum(parameter);
-    if (!values) return rgb_of_xyz(*named_illuminant(parameter.text()));
+    if (!values) {
+      const Vec3d light = rgb_of_xyz(*named_illuminant(parameter.text()));
+      return emits ? light : light / rgb_of_xyz({1, 1, 1});  // A constant spectrum is grey on a surface.
+    }
     if (context_.v3()) return rgb_of_xyz(xyz_of(values));  // v3 does not balance: a constant is pinkish.
   }
   if (!emits) return rgb_of_reflectance(values);
@@ -81,11 +87,14 @@ Vec3d Colors::convert_spectrum(const Parameter& parameter, bool emits) {
 Rgb Colors::convert(const Parameter& parameter, bool emits) {
   const Vec3d rgb =
       parameter.type & (type::rgb | type::xyz) ? convert_triple(parameter, emits) : convert_spectrum(parameter, emits);
+  const bool is_converted = parameter.type != type::rgb || parameter.color_space != ColorSpace::srgb;
+  if (is_converted && std::min({rgb.x, rgb.y, rgb.z}) < -0.02 * std::max({rgb.x, rgb.y, rgb.z}))
+    context_.report(Finding::note, parameter.place, "\"{}\" is outside Rec.709's gamut, and is clipped", parameter.name);
   return Vec3d{std::max(rgb.x, 0.), std::max(rgb.y, 0.), std::max(rgb.z, 0.)}.as<float>();
 }
 
 float Colors::index_of_refraction(const Parameter& parameter) {
-  const Spectrum values = parameter.type == type::spectrum ? spectrum(parameter) : Spectrum{};
+  const Spectrum values = parameter.type == type::spectrum ? spectrum(parameter, true) : Spectrum{};
   const Rgb index = values ? rgb_of_reflectance(values).as<float>() : reflectance(parameter);
   const float mean = luminance(index);
   if (!(mean > 0)) throw Error(parameter.place, "\"{}\" is {}; expected more than 0", parameter.name, mean);

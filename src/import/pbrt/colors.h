@@ -19,16 +19,20 @@ class Colors {
   /// One index of refraction for all wavelengths.
   float index_of_refraction(const Parameter& parameter);
   /// What a parameter of the type spectrum lists, or names, or has in a file. Empty for a named illuminant.
-  Spectrum spectrum(const Parameter& parameter);
+  Spectrum spectrum(const Parameter& parameter) { return spectrum(parameter, context_.v3()); }
 
  private:
   Rgb convert(const Parameter& parameter, bool emits);
   Vec3d convert_triple(const Parameter& parameter, bool emits);
   Vec3d convert_spectrum(const Parameter& parameter, bool emits);
-  Spectrum from_pairs(const Location& where, std::span<const float> pairs) const;
+  Spectrum spectrum(const Parameter& parameter, bool holds_ends);
+  /// `where` the numbers stand.
+  Spectrum from_pairs(const Parameter& parameter, const Location& where, std::span<const float> pairs, bool holds_ends);
+  /// The first `group` numbers. pbrt-v3 drops those that make no whole further group.
+  std::span<const float> first_group(const Parameter& parameter, std::size_t group);
 
   Context& context_;
-  std::map<std::filesystem::path, Spectrum> files_;
+  std::map<std::pair<std::filesystem::path, bool>, Spectrum> files_;  ///< By whether it holds its ends, too.
 };
 
 }  // namespace motu::pbrt

@@ -73,4 +73,10 @@ std::optional<Vec3d> named_illuminant(std::string_view name) {
   return {};
 }
 
+bool is_sensor_response(std::string_view name) {
+  const std::string_view maker = name.substr(0, name.find('_'));
+  return is_one_of(maker, {"canon", "hasselblad", "nikon", "sony"}) &&
+         (name.ends_with("_r") || name.ends_with("_g") || name.ends_with("_b"));
+}
+
 }  // namespace motu::pbrt

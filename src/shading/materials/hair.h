@@ -4,6 +4,7 @@
 // The fibre lies along x. A direction's elevation is its angle to the plane across the fibre, and its azimuth is about
 // x. Only differences of azimuth count, so the shading normal has no effect.
 #pragma once
+#include "packed/hair_pigments.h"
 #include "shading/materials/bsdf.h"
 #include "shading/materials/fresnel.h"
 
@@ -25,10 +26,7 @@ class HairPigment {
       const auto invert = [&](Float reflected) { return sqr(log(max(reflected, 1e-30f)) / depth); };
       return {invert(color.x), invert(color.y), invert(color.z)};
     }
-    // The two melanins are those of Donner and Jensen 2006, as d'Eon et al. integrated them.
-    return in.color(slot::absorption, unbounded) +
-           Color{0.419f, 0.697f, 1.37f} * in.scalar(slot::eumelanin, 0, unbounded) +
-           Color{0.187f, 0.4f, 1.05f} * in.scalar(slot::pheomelanin, 0, unbounded);
+    return in.color(slot::absorption, unbounded) + melanin_absorption(in.scalar(slot::eumelanin, 0, unbounded), in.scalar(slot::pheomelanin, 0, unbounded));
   }
 
   /// Of a mass of such hair.
