@@ -67,6 +67,16 @@ constexpr float last_aspect = 0.316228f;
 MOTU_FN Float of_aspect(Float aspect) { return (1.f - aspect) * (1 / (1 - last_aspect)); }
 MOTU_FN Float aspect_at(Float x) { return lerp(1.f, last_aspect, x); }
 
+/// Two axes for the alphas of a coat and its base: the roughness axis of the rougher, and their balance, which is 0 for
+/// a smooth coat and 1 for a smooth base.
+MOTU_FN Vec2 of_layers(Float top, Float base) {
+  const Float rougher = max(top, base), half = 0.5f * sqrt(min(top, base) / max(rougher, 1e-10f));
+  return {sqrt(rougher), select(top < base, half, 1.f - half)};
+}
+MOTU_FN Vec2 layers_at(Float roughness, Float balance) {
+  return {sqr(roughness * min(2.f * balance, 1.f)), sqr(roughness * min(2.f - 2.f * balance, 1.f))};
+}
+
 }  // namespace axis
 
 /// Burley's alphas.

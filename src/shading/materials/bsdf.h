@@ -8,7 +8,8 @@
 //   Mask scatters() const;   // It has a lobe that is not a delta, so sampling lights is worthwhile.
 //   Mask transmits() const;  // Such a lobe reaches the other side.
 //
-// The two masks mean nothing in inactive lanes.
+// The two masks mean nothing in inactive lanes. `evaluate` is for light that a shadow ray finds, and agrees with
+// `sample`'s weight unless the shader `gains_direct_light`.
 #pragma once
 #include "math/math.h"
 #include "packed/material_records.h"

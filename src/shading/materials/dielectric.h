@@ -7,9 +7,9 @@ namespace motu::inline MOTU_TARGET {
 class DielectricBsdf {
  public:
   MOTU_FN DielectricBsdf(const Inputs& in, const Vec3& wo)
-      : view_(wo),
-        reflectance_(in.color(slot::color, unbounded)),
-        transmittance_(in.color(slot::second_color, unbounded)) {
+      : DielectricBsdf(in, wo, in.color(slot::color, unbounded), in.color(slot::second_color, unbounded)) {}
+  MOTU_FN DielectricBsdf(const Inputs& in, const Vec3& wo, const Color& reflectance, const Color& transmittance)
+      : view_(wo), reflectance_(reflectance), transmittance_(transmittance) {
     const Float eta = in.scalar(slot::eta, 1 / highest_glass_eta, highest_glass_eta);
     eta_ = select(view_.from_behind(), 1.f / eta, eta);
     // Between equal indices, no facet bends light.
@@ -57,6 +57,40 @@ class DielectricBsdf {
   Microsurface surface_;
   Color reflectance_, transmittance_;
   Float eta_;  ///< The far side's index over the viewer's.
+};
+
+/// A smooth pane, which reflects or lets light straight through.
+class ThinDielectricBsdf {
+ public:
+  /// With every reflection between its two faces.
+  static MOTU_FN Float reflected(const Inputs& in, Float cosine) {
+    const Float once = fresnel_dielectric(cosine, in.scalar(slot::eta, 1 / highest_glass_eta, highest_glass_eta));
+    return 2.f * once / (1.f + once);
+  }
+
+  MOTU_FN ThinDielectricBsdf(const Inputs& in, const Vec3& wo) : view_(wo) {
+    const Float fresnel = min(reflected(in, view_.wo.z), 1.f);
+    reflected_ = in.color(slot::color, unbounded) * fresnel;
+    transmitted_ = in.color(slot::second_color, unbounded) * (1.f - fresnel);
+  }
+
+  MOTU_FN BsdfValue evaluate(const Vec3& /*wi*/, Mask /*active*/) const { return {splat(0.f), 0.f}; }
+
+  MOTU_FN BsdfSample sample(Float u_lobe, const Vec2& /*u*/, Mask active) const {
+    const Float chance = share(max_component(reflected_), max_component(transmitted_));
+    const Mask reflects = u_lobe < chance;
+    const Vec3& wo = view_.wo;
+    return make_sample(view_.mirror({-wo.x, -wo.y, select(reflects, wo.z, -wo.z)}),
+                       select(reflects, BsdfValue{reflected_, chance}, BsdfValue{transmitted_, 1.f - chance}), active,
+                       true, 1.f, 0.f, !reflects);
+  }
+
+  MOTU_FN Mask scatters() const { return false; }
+  MOTU_FN Mask transmits() const { return false; }
+
+ private:
+  View view_;
+  Color reflected_, transmitted_;
 };
 
 }  // namespace motu::inline MOTU_TARGET

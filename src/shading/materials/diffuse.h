@@ -8,7 +8,7 @@ namespace motu::inline MOTU_TARGET {
 class DiffuseBsdf {
  public:
   MOTU_FN DiffuseBsdf(const Inputs& in, const Vec3& wo)
-      : view_(wo), color_(in.color(slot::color)), lambertian_(!in.shader.uses(slot::sigma)) {
+      : view_(wo), color_(in.color(slot::color, in.shader.may_gain ? unbounded : 1)), lambertian_(!in.shader.uses(slot::sigma)) {
     if (lambertian_) return;
     const Float variance = sqr(in.scalar(slot::sigma, 0, 90) * (pi / 180));
     a_ = 1.f - 0.5f * variance / (variance + 0.33f);
@@ -53,12 +53,14 @@ class DiffuseTransmissionBsdf {
     return in.color_or_white(slot::tint) * in.scalar(slot::scale, 0, unbounded);
   }
 
-  MOTU_FN DiffuseTransmissionBsdf(const Inputs& in, const Vec3& wo) : view_(wo) {
-    const Color scale = read_scale(in);
-    reflectance_ = saturate(in.color(slot::color, unbounded) * scale);
-    transmittance_ = saturate(in.color(slot::second_color, unbounded) * scale);
-    reflect_chance_ = share(max_component(reflectance_), max_component(transmittance_));
-  }
+  MOTU_FN DiffuseTransmissionBsdf(const Inputs& in, const Vec3& wo)
+      : DiffuseTransmissionBsdf(wo, saturate(in.color(slot::color, unbounded) * read_scale(in)),
+                                saturate(in.color(slot::second_color, unbounded) * read_scale(in))) {}
+  MOTU_FN DiffuseTransmissionBsdf(const Vec3& wo, const Color& reflectance, const Color& transmittance)
+      : view_(wo),
+        reflectance_(reflectance),
+        transmittance_(transmittance),
+        reflect_chance_(share(max_component(reflectance), max_component(transmittance))) {}
 
   MOTU_FN BsdfValue evaluate(const Vec3& wi, Mask active) const {
     const Mask reflected = view_.mirror(wi).z > 0.f;

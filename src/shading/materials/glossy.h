@@ -13,6 +13,7 @@ namespace motu::inline MOTU_TARGET {
 ///
 ///   Color base(Float cos_i, Mask active) const;  // f * pi.
 ///   Float specular_chance;                       // From the two albedos at wo.
+///   Float direct_gain(Float cos_i, Mask active) const;  // Optional. `evaluate` scales the base by it.
 template <class Model>
 class GlossyBsdf {
  public:
@@ -21,19 +22,7 @@ class GlossyBsdf {
         surface_(in.shader.distribution, Model::alpha(in), view_.wo),
         model_(tables, in, view_, surface_, active) {}
 
-  MOTU_FN BsdfValue evaluate(const Vec3& wi, Mask active) const {
-    const Vec3 w = view_.mirror(wi);
-    active = active & (w.z > 0.f);
-    const Mask rough = active & !surface_.smooth();
-    BsdfValue result{splat(0.f), 0.f};
-    if (any(rough)) result = only_where(rough, along(surface_.reflection(w), w.z));
-    if constexpr (Model::has_base) {
-      const Float density = w.z * inv_pi;
-      const BsdfValue base = only_where(active, {model_.base(w.z, active) * density, base_chance() * density});
-      result = {result.value + base.value, result.pdf + base.pdf};
-    }
-    return result;
-  }
+  MOTU_FN BsdfValue evaluate(const Vec3& wi, Mask active) const { return found_at(wi, true, active); }
 
   MOTU_FN BsdfSample sample(Float u_lobe, const Vec2& u, Mask active) const {
     const Mask glossy = u_lobe < specular_chance(), delta = glossy & surface_.smooth();
@@ -41,7 +30,7 @@ class GlossyBsdf {
     if constexpr (Model::has_base) w = select(glossy, w, sample_cosine_hemisphere(u));
 
     const Vec3 wi = view_.mirror(w);
-    BsdfValue found = evaluate(wi, active & !delta);
+    BsdfValue found = found_at(wi, false, active & !delta);
     if (any(delta)) found = select(delta, along(surface_.mirror_path(), view_.wo.z), found);
     return make_sample(wi, found, active, delta, 1.f, select(glossy, surface_.reflection_spread(), diffuse_spread));
   }
@@ -53,6 +42,24 @@ class GlossyBsdf {
   MOTU_FN const Model& model() const { return model_; }
 
  private:
+  MOTU_FN BsdfValue found_at(const Vec3& wi, [[maybe_unused]] bool from_light, Mask active) const {
+    const Vec3 w = view_.mirror(wi);
+    active = active & (w.z > 0.f);
+    const Mask rough = active & !surface_.smooth();
+    BsdfValue result{splat(0.f), 0.f};
+    if (any(rough)) result = only_where(rough, along(surface_.reflection(w), w.z));
+    if constexpr (Model::has_base) {
+      const Float density = w.z * inv_pi;
+      Color color = model_.base(w.z, active);
+      if constexpr (requires { &Model::direct_gain; }) {
+        if (from_light) color = color * model_.direct_gain(w.z, active);
+      }
+      const BsdfValue base = only_where(active, {color * density, base_chance() * density});
+      result = {result.value + base.value, result.pdf + base.pdf};
+    }
+    return result;
+  }
+
   MOTU_FN Float specular_chance() const {
     if constexpr (Model::has_base) {
       return model_.specular_chance;
@@ -88,8 +95,15 @@ class Conductor {
   }
 
   MOTU_FN Color specular(const Microsurface& /*surface*/, const FacetPath& path, Float /*cos_i*/) const {
-    if (constant_) return k_ * path.weight;
-    return fresnel_conductor(path.cosine, eta_, k_) * path.weight;
+    return fresnel(path.cosine) * path.weight;
+  }
+  MOTU_FN Color fresnel(Float cosine) const { return constant_ ? k_ : fresnel_conductor(cosine, eta_, k_); }
+
+  /// Puts a medium of this index in front.
+  MOTU_FN void immerse(Float eta) {
+    if (constant_) return;
+    eta_ = eta_ / eta;
+    k_ = k_ / eta;
   }
 
  private:
@@ -172,80 +186,6 @@ class Substrate {
 
   Color specular_, base_albedo_;
   Mask present_;
-};
-
-/// The mean of pbrt-v4's random walk between a coat and a Lambertian base. The base forgets where light came from,
-/// so the mean is a product: what gets in along wi, a geometric series of bounces, and what gets out along wo.
-class CoatedDiffuse {
- public:
-  static constexpr bool has_base = true;
-  /// Between equal indices, no facet bends light.
-  static MOTU_FN Vec2 alpha(const Inputs& in) {
-    return select(read_eta(in) < lowest_eta, Vec2{0.f, 0.f}, read_alpha(in));
-  }
-  Float specular_chance;
-
-  MOTU_FN CoatedDiffuse(const AlbedoTables& tables, const Inputs& in, const View& view, const Microsurface& surface,
-                        Mask active)
-      : coat_(&tables.coats[static_cast<int>(in.shader.distribution)]),
-        eta_(read_eta(in)),
-        thickness_(in.scalar(slot::thickness, 0, unbounded)),
-        roughness_axis_(select(surface.smooth(), 0.f, sqrt(surface.mean_alpha()))),
-        eta_axis_(axis::of_eta(eta_)),
-        thickness_axis_(axis::of_thickness(thickness_)),
-        smooth_(surface.smooth()) {
-    const Color bounces = sum_bounces(
-        in.color(slot::color), interpolate(coat_->returning, {thickness_axis_, roughness_axis_, eta_axis_}, active));
-    base_ = bounces * (crossing(view.wo.z, active) / sqr(eta_));
-
-    const Float typical_crossing = 0.9f * exp(-min(thickness_, 10.f));
-    specular_chance = share(estimate_reflected(tables, surface, 0, eta_, active), average(base_) * typical_crossing);
-    specular_chance = select(smooth_, specular_chance, max(specular_chance, 1e-3f));  // The table may round to 0.
-  }
-
-  MOTU_FN Color specular(const Microsurface& /*surface*/, const FacetPath& path, Float /*cos_i*/) const {
-    return splat(fresnel_dielectric(path.cosine, eta_) * path.weight);
-  }
-  MOTU_FN Color base(Float cos_i, Mask active) const { return base_ * crossing(cos_i, active); }
-
- private:
-  static MOTU_FN Float read_eta(const Inputs& in) { return in.scalar(slot::eta, 1, highest_eta); }
-
-  /// The walk's default depth of 10 reaches the base five times. pbrt-v4 raises a spectrum to those powers, which
-  /// for a saturated colour is far from raising each channel: an orange would be 17% too red. So this adds the next
-  /// term of the series about the channels' values: its curvature times the spectrum's variance within the channel.
-  /// That variance is a least-squares fit, over the RGB cube, to the smooth spectra of Jakob and Hanika 2019.
-  static MOTU_FN Color sum_bounces(const Color& reflectance, Float returning) {
-    const Color one = splat(1.f), again = reflectance * returning;
-    const Color by_channel = reflectance * (one + again * (one + again * (one + again * (one + again))));
-    const Float red = reflectance.x - reflectance.y, blue = reflectance.z - reflectance.y;
-    const Color variance = Color{-0.208f, -0.013f, 0.017f} * sqr(red) + Color{0.149f, -0.064f, 0.096f} * (red * blue) +
-                           Color{0.059f, -0.047f, -0.063f} * sqr(blue);
-    const Color x = (again + splat(average(again))) * 0.5f;
-    const Color curvature = (one + x * (splat(3.f) + x * (splat(6.f) + x * 10.f))) * returning;
-    return max(by_channel + curvature * variance, splat(0.f));
-  }
-
-  /// The share of the light from outside that reaches the base.
-  MOTU_FN Float crossing(Float cosine, Mask active) const {
-    Float entering = 0.f, inside = 1.f;
-    if (any(smooth_)) {
-      entering = 1.f - fresnel_dielectric(max(cosine, 1e-6f), eta_);
-      inside = scaled_refracted_cosine(cosine, eta_) / eta_;
-    }
-    if (const Mask rough = active & !smooth_; any(rough)) {
-      const Float x = axis::of_cosine(cosine);
-      entering = select(rough, interpolate(coat_->entering, {x, roughness_axis_, eta_axis_}, rough), entering);
-      inside = select(rough, interpolate(coat_->inside_cosine, {x, roughness_axis_, eta_axis_, thickness_axis_}, rough),
-                      inside);
-    }
-    return entering * exp(-min(thickness_ / max(inside, 1e-6f), 40.f));
-  }
-
-  const AlbedoTables::Coat* coat_;
-  Color base_;
-  Float eta_, thickness_, roughness_axis_, eta_axis_, thickness_axis_;
-  Mask smooth_;
 };
 
 }  // namespace motu::inline MOTU_TARGET

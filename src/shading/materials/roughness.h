@@ -32,4 +32,10 @@ MOTU_FN Vec2 read_alpha(const Inputs& in) {
                               in.scalar(slot::roughness_v, 0, unbounded));
 }
 
+/// Of the metal under a coat.
+MOTU_FN Vec2 read_base_alpha(const Inputs& in) {
+  return {alpha_from_roughness(in.shader.base_mapping, in.scalar(slot::base_roughness, 0, unbounded)),
+          alpha_from_roughness(in.shader.base_mapping, in.scalar(slot::base_roughness_v, 0, unbounded))};
+}
+
 }  // namespace motu::inline MOTU_TARGET

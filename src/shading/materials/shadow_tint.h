@@ -1,5 +1,6 @@
 // Shadow rays that go straight through glass and water.
 #pragma once
+#include "shading/materials/dielectric.h"
 #include "shading/materials/principled.h"
 
 namespace motu::inline MOTU_TARGET {
@@ -14,6 +15,8 @@ MOTU_FN Color shadow_tint(const MaterialTable& table, const ShaderRecord& shader
   if (!shader.passes_shadows) return splat(0.f);
   const Inputs in{shader, values};
   cosine = confine(abs(cosine), 1e-6f, 1.f);
+  if (shader.type == MaterialType::thin_dielectric)
+    return in.color(slot::second_color, unbounded) * max(1.f - ThinDielectricBsdf::reflected(in, cosine), 0.f);
   const Float eta = in.scalar(slot::eta, 1 / highest_glass_eta, highest_glass_eta);
   const Color tint = shader.type == MaterialType::principled
                          ? PrincipledBsdf::transmission_tint(*table.albedos, in, cosine, active)
