@@ -1,11 +1,13 @@
 // What to render of a scene, and how.
 #pragma once
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <limits>
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "motu/aov.h"
@@ -77,6 +79,7 @@ enum class Integrator : std::uint8_t {
 
 /// Linear colour spaces: those of ITU-R BT.709, P3 with a white of D65, ITU-R BT.2020 and SMPTE ST 2065-1.
 enum class Primaries : std::uint8_t { rec709, dci_p3, rec2020, aces2065_1 };
+constexpr std::array<std::string_view, 4> primaries_names{"rec709", "dci-p3", "rec2020", "aces2065-1"};
 
 /// What the film makes of colours. Both matrices take linear Rec.709.
 struct FilmColors {

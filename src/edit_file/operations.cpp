@@ -260,6 +260,8 @@ Outcome save_view(const Camera& camera, EditedScene& scene, Change& change) {
   entry.set["focus_distance"] = rounded(camera.focus_distance);
   entry.set["shutter"] = Json::array({camera.shutter_open, camera.shutter_close});
   if (camera.orthographic) entry.set["orthographic"] = *camera.orthographic;
+  if (camera.panorama != Camera::Panorama::none)
+    entry.set["panorama"] = camera.panorama == Camera::Panorama::equal_area ? "equal_area" : "equirectangular";
   if (camera.near_clip != 0 || std::isfinite(camera.far_clip))
     entry.set["clipping"] = Json::array({camera.near_clip, std::min(camera.far_clip, farthest_clip)});
   if (camera.exposure_scale != 1) entry.set["exposure_scale"] = camera.exposure_scale;

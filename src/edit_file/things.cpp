@@ -45,6 +45,8 @@ void CameraThing::edit(Fields& fields) {
                     {0, max_coordinate, 0, 100}))
     camera.orthographic = half_size > 0 ? std::optional(half_size) : std::nullopt;
   if (!camera.orthographic) fields.hide_last();
+  fields.choice({"panorama", "Panorama"}, camera.panorama, {"none", "equirectangular", "equal_area"});
+  if (camera.panorama == Camera::Panorama::none) fields.hide_last();
 
   std::array<double, 2> planes{camera.near_clip, std::min(camera.far_clip, farthest_clip)};
   if (fields.vector({"clipping", "Clipping", "The near and the far plane"}, planes, 0.1)) {

@@ -13,6 +13,7 @@
 #include <cstring>
 
 #include "image/exr.h"
+#include "image/exr_primaries.h"
 #include "motu/error.h"
 
 namespace motu {
@@ -137,6 +138,7 @@ Picture ExrReader::read(std::span<const ExrChannel> more) {
     file_->readPixels(window.y0, window.y1 - 1);
     for (auto& [aov, layer] : picture.layers) layer.names = names_in(header, aov);
   });
+  convert_colors(picture, exr_primaries_of(picture), Primaries::rec709);
   return picture;
 }
 

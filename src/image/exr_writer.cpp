@@ -13,6 +13,7 @@
 
 #include "image/encoders.h"
 #include "image/exr.h"
+#include "image/exr_primaries.h"
 
 namespace motu {
 namespace {
@@ -39,8 +40,11 @@ Imf::Header header_of(const Picture& picture) {
   const PixelBox& box = picture.window;
   Imf::Header header(picture.width, picture.height, {{box.x0, box.y0}, {box.x1 - 1, box.y1 - 1}});
   header.insert("Software", Imf::StringAttribute("motu"));
-  Imf::addChromaticities(header, {});  // OpenEXR's default ones are Rec.709.
-  Imf::addColorInteropID(header, picture.is_diagram ? "data" : "lin_rec709_scene");
+  const Primaries primaries = exr_primaries_of(picture);
+  const auto point = [&xy = chromaticities_of(primaries)](int i) { return Imath::V2f(Imath::V2d(xy[i], xy[i + 1])); };
+  Imf::addChromaticities(header, {point(0), point(2), point(4), point(6)});
+  constexpr std::array ids{"lin_rec709_scene", "lin_p3d65_scene", "lin_rec2020_scene", "lin_ap0_scene"};
+  Imf::addColorInteropID(header, picture.is_diagram ? "data" : ids[static_cast<std::size_t>(primaries)]);
   for (const auto& entry : picture.metadata) {
     if (entry.first == "pixelAspectRatio") {
       header.pixelAspectRatio() = static_cast<float>(std::get<double>(entry.second));
@@ -117,7 +121,10 @@ std::vector<ExrChannel> exr_channels(const Picture& picture) {
 
 void write_exr(const Picture& picture, std::span<const ExrChannel> more, ExrPacking packing, const WriteAt& write) {
   Imf::Header header = header_of(picture);
-  std::vector<ExrChannel> channels = exr_channels(picture);
+  std::optional<Picture> converted;
+  if (const Primaries primaries = exr_primaries_of(picture); primaries != Primaries::rec709)
+    convert_colors(converted.emplace(picture), Primaries::rec709, primaries);
+  std::vector<ExrChannel> channels = exr_channels(converted ? *converted : picture);
   channels.insert(channels.end(), more.begin(), more.end());
   Imf::FrameBuffer frame;
   for (const auto& [name, is_float, first, stride] : channels) {

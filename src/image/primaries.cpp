@@ -5,6 +5,14 @@
 
 namespace motu {
 
+const Chromaticities& chromaticities_of(Primaries primaries) {
+  static constexpr Chromaticities spaces[] = {rec709,
+                                              {0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.3127, 0.3290},
+                                              {0.708, 0.292, 0.170, 0.797, 0.131, 0.046, 0.3127, 0.3290},
+                                              {0.7347, 0.2653, 0, 1, 0.0001, -0.077, 0.32168, 0.33767}};
+  return spaces[static_cast<int>(primaries)];
+}
+
 Vec3d xyz_of_chromaticity(double x, double y) { return {x / y, 1, (1 - x - y) / y}; }
 
 Matrix3<double> xyz_from_rgb(const Chromaticities& space) {

@@ -17,7 +17,7 @@
 namespace motu {
 namespace {
 
-enum class Format : std::uint8_t { exr, pfm, png, jpeg };
+enum class Format : std::uint8_t { exr, pfm, png, jpeg, tga, qoi };
 
 std::optional<Format> find_format(const std::filesystem::path& path) {
   std::string extension = path.extension().string();
@@ -26,12 +26,14 @@ std::optional<Format> find_format(const std::filesystem::path& path) {
   if (extension == ".pfm") return Format::pfm;
   if (extension == ".png") return Format::png;
   if (extension == ".jpg" || extension == ".jpeg") return Format::jpeg;
+  if (extension == ".tga") return Format::tga;
+  if (extension == ".qoi") return Format::qoi;
   return {};
 }
 
 Format format_of(const std::filesystem::path& path) {
   if (const auto format = find_format(path)) return *format;
-  throw Error(Location{path.string()}, "the extension is \"{}\"; expected .exr, .pfm, .png or .jpg",
+  throw Error(Location{path.string()}, "the extension is \"{}\"; expected .exr, .pfm, .png, .jpg, .tga or .qoi",
               path.extension().string());
 }
 
@@ -124,6 +126,10 @@ std::string encode(Format format, const Picture& picture, const ViewTransform& v
       return encode_8_bit("png", display_pixels(picture, view, !is_opaque(picture)), is_srgb);
     case Format::jpeg:
       return encode_8_bit("jpeg", display_pixels(picture, view, false), is_srgb);
+    case Format::tga:
+      return encode_8_bit("targa", display_pixels(picture, view, !is_opaque(picture)), is_srgb);
+    case Format::qoi:
+      return encode_qoi(display_pixels(picture, view, !is_opaque(picture)));
     case Format::pfm:
       break;
   }

@@ -40,6 +40,9 @@ struct CameraRecord {
   }
 };
 
+/// Ambient occlusion sends this many from where a camera ray lands.
+constexpr int occlusion_rays = 4;
+
 /// A separable, even pixel filter.
 struct FilterTable {
   enum class Shape : std::uint8_t { box, triangle, tabulated };

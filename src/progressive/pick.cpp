@@ -21,6 +21,9 @@ std::optional<Pick> pick(const Scene& scene, const RenderSettings& settings, dou
   load_kernels(settings.target.value_or(best_target())).make_path_tracer(job)->probe({0, 0, 1, 1}, &probe, {});
   if (std::isinf(probe.depth)) return {};
 
+  if (camera.is_panorama())
+    return Pick{probe.position.as<double>(), probe.depth, probe.instance, probe.shape, probe.primitive, probe.face};
+
   // From the camera, since the probe's own position is a float and the scene may be far from the origin.
   const Matrix3<double> axes = camera.world_from_camera.as<double>();
   const Vec3d aside = axes * Vec3d{camera.top_left.x, camera.top_left.y, 0};

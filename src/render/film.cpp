@@ -33,7 +33,7 @@ int FilmSums::most_samples() const { return std::ranges::max(counts_of(*this)); 
 Picture develop(const FilmSums& sums, const RenderSettings& settings) {
   const bool has_details = !sums.details[0].empty();
   Film film;
-  film.reset({0, settings.brightness(), !sums.light[1].empty(), has_details}, sums.window);
+  film.reset({0, settings.brightness(), !sums.light[1].empty(), has_details, settings.film_colors}, sums.window);
   film.write(sums);
   Picture picture{settings.width, settings.height, sums.window};
   film.develop(has_details ? settings.layers : std::set<Aov>{}, picture);
@@ -41,7 +41,8 @@ Picture develop(const FilmSums& sums, const RenderSettings& settings) {
 }
 
 Film::Format Film::Format::of(const RenderSettings& settings) {
-  return {settings.clamp, settings.brightness(), motu::has_negative_lobes(settings.filter), needs_details(settings)};
+  return {settings.clamp, settings.brightness(), motu::has_negative_lobes(settings.filter), needs_details(settings),
+          settings.film_colors};
 }
 
 std::size_t Film::Format::bytes_per_pixel() const {
@@ -134,8 +135,13 @@ void Film::add_light(FilmSums::Light& sums, const Sample& sample) {
     ++dropped_samples_;
     return;
   }
-  const float peak = std::max({sample.radiance.x, sample.radiance.y, sample.radiance.z});
-  sums.radiance += sample.radiance.as<double>() * (peak > format_.clamp ? double{format_.clamp} / peak : 1.);
+  Vec3d radiance = sample.radiance.as<double>();
+  if (std::isfinite(format_.clamp)) {
+    const Vec3d measured = format_.colors.clamped.as<double>() * radiance;
+    if (const double peak = std::max({measured.x, measured.y, measured.z}); peak > format_.clamp)
+      radiance *= format_.clamp / peak;
+  }
+  sums.radiance += radiance;
 }
 
 void Film::develop(const std::set<Aov>& layers, Picture& picture, const std::stop_token& stop) const {
@@ -154,10 +160,13 @@ void Film::develop(const std::set<Aov>& layers, Picture& picture, const std::sto
       return sum / Vec3d{weight, weight, weight};
     }
   };
+  constexpr double largest = std::numeric_limits<float>::max();
+  const double lowest = format_.colors.floors_at_zero ? 0 : -largest;
+  const bool balances = format_.colors.balance != Matrix3<float>{};
   fill_pixels(picture.rgba, light_[0].size(), 4, stop, [&](std::size_t pixel, float* to) {
     const auto [positive, negative] = lobes(light_, pixel);
-    constexpr double largest = std::numeric_limits<float>::max();
-    store_clamped(to, mean(pixel, positive.radiance, negative.radiance, format_.scale), -largest, largest);
+    const Vec3d color = mean(pixel, positive.radiance, negative.radiance, format_.scale);
+    store_clamped(to, balances ? format_.colors.balance.as<double>() * color : color, lowest, largest);
     to[3] = static_cast<float>(std::clamp(mean(pixel, 1. * positive.alpha, 1. * negative.alpha), 0., 1.));
   });
 

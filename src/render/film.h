@@ -18,6 +18,7 @@ class Film {
   struct Format {
     float clamp = 0, scale = 0;
     bool has_negative_lobes = false, has_details = false;
+    FilmColors colors;
 
     static Format of(const RenderSettings& settings);
     std::size_t bytes_per_pixel() const;

@@ -36,6 +36,8 @@ const Job& JobStore::make(const Scene& scene, const RenderSettings& settings) {
           settings.regularize,
           settings.force_diffuse};
   job_.scene.lights.by_power = settings.light_selection == LightSelection::power;
+  if (settings.integrator == Integrator::occlusion)  // A ray that leaves the scene finds nothing.
+    job_.scene.lights.has_environment = job_.scene.lights.has_wide_suns = false;
   if (settings.grey) job_.scene.materials = grey_.emplace(scene.data().materials->grey()).table();
   return job_;
 }

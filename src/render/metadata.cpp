@@ -28,6 +28,9 @@ void add_matrices(const RenderSettings& settings, Metadata& metadata) {
   keys.insert(keys.end(), camera.later_keys.begin(), camera.later_keys.end());
   const Transform camera_from_world =
       TransformKeys(keys).at((camera.shutter_open + camera.shutter_close) / 2).inverse();
+  metadata["worldToCamera"] = matrix_of(camera_from_world, false);
+  if (camera.panorama != Camera::Panorama::none) return;  // No matrix makes one.
+
   const CameraStore store(camera, settings.width, settings.height);
   const CameraRecord record = store.record();
   Transform camera_from_frame{{{1. * record.pixel_step.x * settings.width, 0, 0},
@@ -39,7 +42,6 @@ void add_matrices(const RenderSettings& settings, Metadata& metadata) {
     const auto [across, down, corner] = camera_from_frame.linear * scale;
     camera_from_frame = {{across, down, {0, 0, 1}}, {corner.x, corner.y, 0}};
   }
-  metadata["worldToCamera"] = matrix_of(camera_from_world, false);
   metadata["worldToNDC"] = matrix_of(camera_from_frame.inverse() * camera_from_world, !camera.orthographic);
 }
 
@@ -48,6 +50,21 @@ std::string text_of(const Filter& filter) {
                                fmt::format("mitchell, B {}, C {}", filter.b, filter.c),
                                fmt::format("sinc, tau {}", filter.tau)};
   return fmt::format("{}, radius {} {}", kinds[static_cast<int>(filter.kind)], filter.radius.x, filter.radius.y);
+}
+
+/// Each only where it is not the default, so that files of earlier releases still merge.
+void add_film_and_shading(const RenderSettings& settings, Metadata& metadata) {
+  const FilmColors& colors = settings.film_colors;
+  if (std::isfinite(settings.clamp) && colors.clamped != Matrix3<float>{})
+    metadata["motu/clamped_channels"] = text_of(colors.clamped);
+  if (colors.balance != Matrix3<float>{}) metadata["motu/color_balance"] = text_of(colors.balance);
+  if (colors.exr_primaries != Primaries::rec709 && !settings.show)
+    metadata["motu/primaries"] = std::string(primaries_names[static_cast<std::size_t>(colors.exr_primaries)]);
+  if (std::isfinite(settings.occlusion_distance)) metadata["motu/occlusion_distance"] = settings.occlusion_distance;
+  if (settings.texture_footprint != RenderSettings{}.texture_footprint)
+    metadata["motu/texture_footprint"] = settings.texture_footprint;
+  if (settings.regularize) metadata["motu/regularize"] = 1;
+  if (settings.force_diffuse) metadata["motu/force_diffuse"] = 1;
 }
 
 }  // namespace
@@ -86,11 +103,13 @@ Metadata metadata_of(const RenderSettings& settings, const RenderResult& result)
   if (settings.frame_number) metadata["motu/frame"] = *settings.frame_number;
   if (!camera.name.empty()) metadata["motu/camera"] = camera.name;
   if (camera.orthographic) metadata["motu/orthographic"] = *camera.orthographic;
+  if (camera.panorama != Camera::Panorama::none) metadata["motu/panorama"] = name_of(camera.panorama);
   if (camera.near_clip != 0) metadata["motu/near_clip"] = camera.near_clip;
   if (std::isfinite(camera.far_clip)) metadata["motu/far_clip"] = camera.far_clip;
   if (camera.exposure_scale != 1) metadata["motu/exposure_scale"] = camera.exposure_scale;
   if (settings.pixel_aspect != 1) metadata["pixelAspectRatio"] = settings.pixel_aspect;
   if (std::isfinite(settings.clamp)) metadata["motu/clamp"] = settings.clamp;
+  add_film_and_shading(settings, metadata);
   if (std::isfinite(settings.time_limit)) metadata["motu/time_limit"] = settings.time_limit;
   if (settings.grey) metadata["motu/override_material"] = "diffuse";
   if (settings.show) metadata["motu/show"] = std::string(name_of(settings.show->aov));

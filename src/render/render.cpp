@@ -120,6 +120,13 @@ void validate(const RenderSettings& settings) {
   if (!(settings.film_scale >= 0) || std::isinf(settings.film_scale)) {
     throw Error("the film's scale is {}; expected a finite number, 0 or more", settings.film_scale);
   }
+  for (const Matrix3<float>& matrix : {settings.film_colors.clamped, settings.film_colors.balance})
+    if (!Transform{matrix.as<double>()}.is_finite())
+      throw Error("a colour matrix of the film is {}; expected finite numbers", text_of(matrix));
+  if (!(settings.occlusion_distance > 0))
+    throw Error("the occlusion distance is {}; expected more than 0", settings.occlusion_distance);
+  if (!(settings.texture_footprint >= 0 && settings.texture_footprint <= 1e6f))
+    throw Error("the texture footprint is {} pixels; expected 0 to 1e+06", settings.texture_footprint);
   if (settings.show && settings.show->range) {
     const auto [low, high] = *settings.show->range;
     if (!has_range(settings.show->aov))

@@ -12,6 +12,8 @@ namespace {
 /// A camera's lens is measured in its own space, which its transform may scale.
 double scale_of(const Camera& camera) { return std::cbrt(std::abs(pose_of(camera).linear.determinant())); }
 
+bool is_perspective(const Camera& camera) { return !camera.orthographic && camera.panorama == Camera::Panorama::none; }
+
 /// On the plane one unit ahead. For an orthographic camera, that of the perspective one which frames the same things
 /// `distance` ahead.
 Camera::Window image_plane(const RenderSettings& settings, double distance) {
@@ -50,7 +52,7 @@ void ViewCamera::change(const Json& request, const Camera& now) {
   if (eye.is_given() || target.is_given() || up.is_given()) {
     changes.look_at = {eye.vector(), target.vector(), up.vector()};
     // The page navigates in perspective.
-    if (now.orthographic) changes.fov = horizontal_fov({.width = 1, .height = 1, .camera = now}, target_distance);
+    if (!is_perspective(now)) changes.fov = horizontal_fov({.width = 1, .height = 1, .camera = now}, target_distance);
     // Aiming would focus on the target, and takes the scale out of the transform.
     changes.lens_radius = now.lens_radius * scale;
     if (now.lens_radius > 0) changes.focus_distance = now.focus_distance * scale;
@@ -80,6 +82,7 @@ Json ViewCamera::describe(const RenderSettings& settings) const {
           {"target", json_of(view.target)},
           {"up", json_of(view.up)},
           {"mirrored", axes.determinant() < 0},
+          {"panorama", camera.panorama != Camera::Panorama::none},
           {"fov", horizontal_fov(settings, target_distance)},
           {"lens_radius", camera.lens_radius * scale},
           {"focus_distance", has_focus ? camera.focus_distance * scale : target_distance},
@@ -94,7 +97,7 @@ std::vector<std::string> ViewCamera::arguments(const RenderSettings& settings, c
     const double scale = scale_of(camera);
     spelt = {changes.look_at.value_or(look_at_of(camera, target_distance)), horizontal_fov(settings, target_distance),
              camera.lens_radius * scale, camera.focus_distance * scale};
-    if (camera.orthographic) spelt.fov.reset();
+    if (!is_perspective(camera)) spelt.fov.reset();
   }
   if (spelt.lens_radius == own.lens_radius) spelt.lens_radius.reset();
   if (camera.lens_radius == 0) spelt.focus_distance.reset();

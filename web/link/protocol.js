@@ -11,6 +11,7 @@
  * @property {Vec3} eye
  * @property {Vec3} target
  * @property {Vec3} up
+ * @property {boolean} [panorama] The picture shows all directions, and `window` is of the view that a move gives.
  * @property {number} fov
  * @property {number} lens_radius
  * @property {number} focus_distance

@@ -21,7 +21,8 @@ export class Projection {
 
   /** @type {(point: Vec3) => Vec2 | null} */
   pixelOf(point) {
-    const at = this.#project(point);
+    // Outlines and handles are drawn with straight lines, which a panorama would bend.
+    const at = this.camera.panorama ? null : this.#project(point);
     return at && [at[0] * this.size[0], at[1] * this.size[1]];
   }
 

@@ -5,7 +5,9 @@
 #include <numbers>
 
 #include "demo/pbrt/words.h"
+#include "motu/aim.h"
 #include "motu/error.h"
+#include "packed/camera_records.h"
 
 namespace motu::pbrt_out {
 namespace {
@@ -34,8 +36,21 @@ void write_view(OutputFile& file, const Camera& camera) {
   if (camera.later_keys.size() > 1) file.print("#motu \"float keys\" [{} ]\n", keys);
 }
 
-void write_camera(OutputFile& file, Camera camera, double aspect, const Layout& layout) {
-  write_view(file, camera);
+void write_panorama(OutputFile& file, Camera::Panorama panorama, const Layout& layout) {
+  const bool equal_area = panorama == Camera::Panorama::equal_area;
+  layout.require(!(layout.v3() && equal_area), "equal-area panoramas");
+  if (layout.v3()) return file.write(R"(Camera "environment")");
+  file.print(R"(Camera "spherical" "string mapping" "{}")", equal_area ? "equalarea" : "equirectangular");
+}
+
+void write_orthographic(OutputFile& file, const Camera& camera, const Camera::Window& window, const Layout& layout) {
+  layout.require(camera.lens_radius == 0, "orthographic camera with a lens for each pixel");
+  const double unit = camera.orthographic.value_or(1);
+  file.write(R"(Camera "orthographic")" + parameter("float screenwindow", unit * window.left, unit * window.right,
+                                                    unit * window.bottom, unit * window.top));
+}
+
+void write_perspective(OutputFile& file, Camera camera, double aspect, const Layout& layout) {
   if (!camera.window && layout.v3()) {  // The export keeps its horizontal field of view by way of a window.
     camera.fov_degrees = field_of_view(camera, Camera::FovAxis::horizontal, aspect);
     camera.window = {-1, 1, -1 / aspect, 1 / aspect};
@@ -45,6 +60,18 @@ void write_camera(OutputFile& file, Camera camera, double aspect, const Layout& 
              camera.lens_radius, camera.focus_distance);
   if (const auto& window = camera.window)
     file.write(parameter("float screenwindow", window->left, window->right, window->bottom, window->top));
+}
+
+void write_camera(OutputFile& file, const RenderSettings& render, const Layout& layout) {
+  const Camera& camera = render.camera;
+  write_view(file, camera);
+  if (camera.panorama != Camera::Panorama::none) {
+    write_panorama(file, camera.panorama, layout);
+  } else if (camera.orthographic) {
+    write_orthographic(file, camera, window_of(camera, render.width, render.height), layout);
+  } else {
+    write_perspective(file, camera, static_cast<double>(render.width) / render.height, layout);
+  }
   file.print(" \"float shutteropen\" {} \"float shutterclose\" {}\n", camera.shutter_open, camera.shutter_close);
 }
 
@@ -53,10 +80,12 @@ void write_film(OutputFile& file, const SceneSettings& settings, const Layout& l
   file.print(R"(Film "{}" "integer xresolution" {} "integer yresolution" {})", layout.v3() ? "image" : "rgb",
              render.width, render.height);
   if (!settings.output.empty()) file.print(" \"string filename\" {:?}", settings.output);
+  layout.require(render.film_colors.balance == Matrix3<float>{}, "colour matrix on the film");
   const auto& crop = render.crop;
   if (layout.v3()) {
-    file.write(parameter("float scale", render.film_scale));
-    if (std::isfinite(render.clamp)) file.write(parameter("float maxsampleluminance", render.clamp));
+    const float gain = render.integrator == Integrator::occlusion ? std::numbers::pi_v<float> : 1;  // Of v3's own.
+    file.write(parameter("float scale", render.film_scale / gain));
+    if (std::isfinite(render.clamp)) file.write(parameter("float maxsampleluminance", render.clamp * gain));
     const auto share = [](int edge, int size) { return std::max(edge - 0.5, 0.0) / size; };  // pbrt rounds up.
     if (crop)
       file.write(parameter("float cropwindow", share(crop->x0, render.width), share(crop->x1, render.width),
@@ -83,6 +112,25 @@ void write_filter(OutputFile& file, const Filter& filter, const Layout& layout) 
   file.write("\n");
 }
 
+void write_integrator(OutputFile& file, const RenderSettings& render, const Layout& layout) {
+  const bool is_whitted = render.integrator == Integrator::whitted, is_near = std::isfinite(render.occlusion_distance);
+  if (render.integrator == Integrator::occlusion) {
+    layout.require(!(layout.v3() && is_near), "distance for ambient occlusion");
+    file.write(R"(Integrator "ambientocclusion")");
+    if (layout.v3()) file.write(parameter("integer nsamples", occlusion_rays));
+    if (is_near) file.write(parameter("float maxdistance", render.occlusion_distance));
+  } else {
+    layout.require(layout.v3() || !is_whitted, "Whitted integrator");
+    layout.require(!(layout.v3() && render.regularize), "regularisation");
+    file.print(R"(Integrator "{}" "integer maxdepth" {})", is_whitted ? "whitted" : "path", render.max_depth);
+    if (render.regularize) file.write(flag(layout, "regularize", true));
+  }
+  file.write("\n");
+  layout.require(!(layout.v3() && (render.force_diffuse || render.texture_footprint == 0)), "Option directive");
+  if (render.force_diffuse) file.write("Option \"forcediffuse\" true\n");
+  if (render.texture_footprint == 0) file.write("Option \"disabletexturefiltering\" true\n");
+}
+
 }  // namespace
 
 double field_of_view(const Camera& camera, Camera::FovAxis axis, double aspect) {
@@ -94,15 +142,14 @@ double field_of_view(const Camera& camera, Camera::FovAxis axis, double aspect) 
 
 void write_options(OutputFile& file, const SceneSettings& settings, const Layout& layout) {
   const RenderSettings& render = settings.render;
-  const bool is_whitted = render.integrator == Integrator::whitted;
-  layout.require(layout.v3() || !is_whitted, "Whitted integrator");
-  write_camera(file, render.camera, static_cast<double>(render.width) / render.height, layout);
+  write_camera(file, render, layout);
   write_film(file, settings, layout);
   write_filter(file, render.filter, layout);
   file.print(R"(Sampler "{}" "integer pixelsamples" {})", layout.v3() ? "sobol" : "zsobol", render.samples_per_pixel);
   if (render.seed != 0)
     file.print("{} \"integer seed\" {}", layout.v3() ? " #motu" : "", static_cast<std::int32_t>(render.seed));
-  file.print("\nIntegrator \"{}\" \"integer maxdepth\" {}\n", is_whitted ? "whitted" : "path", render.max_depth);
+  file.write("\n");
+  write_integrator(file, render, layout);
 }
 
 std::string camera_json(const Camera& camera, double aspect) {

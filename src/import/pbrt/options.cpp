@@ -5,19 +5,26 @@
 #include <cmath>
 #include <cstdlib>
 #include <functional>
+#include <numbers>
 
+#include "import/pbrt/cameras.h"
+#include "import/pbrt/film.h"
+#include "motu/aim.h"
 #include "shading/camera/camera_setup.h"
 
 namespace motu::pbrt {
 namespace {
 
-constexpr int max_resolution = 1 << 16;
-constexpr float infinity = std::numeric_limits<float>::infinity();
+/// pbrt's manual puts a type before the name, and its parser does not. It minds no capitals, dashes or underscores.
+std::string option_name(const std::string& written) {
+  std::string name = lower_case(written.substr(written.rfind(' ') + 1));
+  std::erase_if(name, [](char letter) { return letter == '-' || letter == '_'; });
+  return name;
+}
 
-int resolution(const Parameters& p, std::string_view name, int otherwise) {
-  const int pixels = p.integer(name, otherwise, 1);
-  if (pixels > max_resolution) throw Error(p.place, "\"{}\" is {}; expected at most {}", name, pixels, max_resolution);
-  return pixels;
+int samples_of(std::int64_t samples, const Place& place) {
+  if (samples > INT32_MAX) throw Error(place, "there are {} samples a pixel; expected at most {}", samples, INT32_MAX);
+  return static_cast<int>(samples);
 }
 
 }  // namespace
@@ -64,8 +71,7 @@ void Options::set_transform_times(const Statement& statement) {
 }
 
 void Options::set_option(const Statement& statement) {
-  // pbrt's manual puts a type before the name, and its parser does not.
-  const std::string name = statement.names[0].substr(statement.names[0].rfind(' ') + 1);
+  const std::string name = option_name(statement.names[0]);
   const std::string& value = statement.names[1];
   if (name == "seed") {
     std::int64_t seed = 0;
@@ -77,82 +83,50 @@ void Options::set_option(const Statement& statement) {
     context_.edge_length_scale = std::strtof(value.c_str(), nullptr);
     if (!(context_.edge_length_scale > 0))
       throw Error(statement.place, "the edge scale is {:?}; expected a number over 0", value);
-  } else if (is_one_of(name, {"disablepixeljitter", "disabletexturefiltering", "forcediffuse"})) {
-    if (value != "false") context_.unsupported(statement.place, "Option {:?}, left out", name);
-  } else {
+  } else if (is_one_of(name, {"disablepixeljitter", "disabletexturefiltering", "forcediffuse", "wavefront"})) {
+    if (value != "true" && value != "false")
+      throw Error(statement.place, "the option {} is {:?}; expected true or false", name, value);
+    if (!finished_) {
+      switches_[name] = value == "true";
+    } else if (is_on(name) != (value == "true")) {
+      context_.unsupported(statement.place, "Option {:?} after WorldBegin, left out", name);
+    }
+  } else if (is_one_of(name, {"rendercoordsys", "disablewavelengthjitter", "pixelstats", "msereferenceimage",
+                              "msereferenceout"})) {
     context_.report(Finding::note, statement.place, "Option {:?} is not used", name);
+  } else {
+    context_.report(Finding::fallback, statement.place, "Option {:?} is none of pbrt's, and is left out", name);
   }
 }
 
+bool Options::is_on(const std::string& option) const { return switches_.contains(option) && switches_.at(option); }
+
 bool Options::integrator_has_media() const {
-  return is_one_of(integrator_.kind, {"volpath", "simplevolpath", "bdpt", "mlt"});
+  return is_on("wavefront") || is_one_of(integrator_.kind, {"volpath", "simplevolpath", "bdpt", "mlt"});
 }
 
 void Options::finish() {
-  read_film();
-  read_shutter();
-  read_camera();
+  RenderSettings& render = settings_.render;
+  const float shutter_seconds = read_shutter();
+  read_film(context_, film_.kind, film_.parameters, shutter_seconds, settings_);
+  read_camera(context_, camera_.kind, camera_.parameters, film_.parameters.number("diagonal", 35), render);
   read_filter();
   read_sampler();
   read_integrator();
-  RenderSettings& render = settings_.render;
-  if (!context_.v3()) render.clamp /= render.film_scale;  // v4 clamps after its exposure, and v3 before.
+  if (is_on("disabletexturefiltering")) render.texture_footprint = 0;
+  if (is_on("disablepixeljitter")) disable_jitter(render);
+  render.force_diffuse = is_on("forcediffuse");
   settings_.cameras = {render.camera};
   later_seed_.reset();
+  finished_ = true;
 }
 
-void Options::read_film() {
-  const Parameters& p = film_.parameters;
-  RenderSettings& render = settings_.render;
-  if (is_one_of(film_.kind, {"gbuffer", "spectral"}))
-    context_.report(Finding::note, p.place, "Film {:?} is written as RGB only", film_.kind);
-  else if (!is_one_of(film_.kind, {"rgb", "image"}))
-    throw Error(p.place, "the film is {:?}; expected rgb, gbuffer, spectral or image", film_.kind);
-  render.width = resolution(p, "xresolution", 1280);
-  render.height = resolution(p, "yresolution", 720);
-  settings_.output = p.text("filename", "");
-  read_crop(p);
-
-  render.film_scale = p.positive("scale", 1) * p.positive("iso", 100) / 100;
-  render.clamp = p.positive("maxcomponentvalue", p.positive("maxsampleluminance", infinity));
-  if (p.has("maxsampleluminance"))
-    context_.report(Finding::fallback, p.place, "\"maxsampleluminance\" bounds a sample's largest channel instead");
-  if (p.number("whitebalance", 0) != 0) context_.unsupported(p.place, "white balance, left out");
-  if (const std::string_view sensor = p.text("sensor", "cie1931"); sensor != "cie1931")
-    context_.unsupported(p.place, "sensor {:?}, replaced by cie1931", sensor);
-  p.ignore({"diagonal", "savefp16"});
-  context_.report_unused(p, "Film", film_.kind);
-}
-
-void Options::read_crop(const Parameters& p) {
-  RenderSettings& render = settings_.render;
-  const Parameter *bounds = p.find("pixelbounds", type::integer), *window = p.find("cropwindow", type::real);
-  if (!bounds && !window) return;
-  std::array<int, 4> edges{};  // x0, x1, y0, y1
-  (window ? window : bounds)->expect_size(4);
-  for (int i = 0; i < 4; ++i) {
-    const int size = i < 2 ? render.width : render.height;
-    // In float, as pbrt does it: in double, 0.1f of 100 pixels would round up to 11.
-    edges[i] = window
-                   ? static_cast<int>(std::ceil(static_cast<float>(size) * std::clamp(window->numbers(4)[i], 0.f, 1.f)))
-                   : std::clamp(bounds->integers[i], 0, size);
-  }
-  const PixelBox box{std::min(edges[0], edges[1]), std::min(edges[2], edges[3]), std::max(edges[0], edges[1]),
-                     std::max(edges[2], edges[3])};
-  if (box.width() == 0 || box.height() == 0)
-    throw Error(p.place, "the crop is {}x{} pixels; expected at least one", box.width(), box.height());
-  if (box != PixelBox{0, 0, render.width, render.height}) render.crop = box;
-}
-
-void Options::read_shutter() {
+float Options::read_shutter() {
   const Parameters& p = camera_.parameters;
   double open = p.number("shutteropen", 0), close = p.number("shutterclose", 1);
-  if (!context_.v3()) {
-    if (close <= open)
-      throw Error(p.place, "the shutter opens at {} and closes at {}; expected it to close later",
-                  static_cast<float>(open), static_cast<float>(close));
-    settings_.render.film_scale *= static_cast<float>(close - open);
-  }
+  if (!context_.v3() && close <= open)
+    throw Error(p.place, "the shutter opens at {} and closes at {}; expected it to close later",
+                static_cast<float>(open), static_cast<float>(close));
   if (close < open) std::swap(open, close);
   // With no time between the keys, pbrt jumps from the first to the last. A very short move looks the same.
   const double shortest = 0x1p-16 * std::max(std::abs(open - start_time_), std::abs(close - start_time_));
@@ -160,34 +134,7 @@ void Options::read_shutter() {
   const auto scene_time = [&](double time) { return time == start_time_ ? 0 : (time - start_time_) / duration; };
   settings_.render.camera.shutter_open = scene_time(open);
   settings_.render.camera.shutter_close = scene_time(close);
-}
-
-void Options::read_camera() {
-  const Parameters& p = camera_.parameters;
-  Camera& camera = settings_.render.camera;
-  camera.name = "camera";
-  if (camera_.kind != "perspective")
-    return context_.unsupported(p.place, "Camera {:?}, drawn in perspective", camera_.kind);
-
-  const float half_fov = p.number("halffov", -1), fov = p.number("fov", 90);
-  camera.fov_degrees = half_fov > 0 ? 2 * half_fov : fov;
-  if (camera.fov_degrees <= 0 || camera.fov_degrees >= 180)
-    throw Error(p.place, "\"fov\" is {}; expected between 0 and 180 degrees", camera.fov_degrees);
-  camera.lens_radius = p.not_negative("lensradius", 0);
-  if (camera.lens_radius > 0) camera.focus_distance = p.positive("focaldistance", 1e6f);
-  p.ignore({"focaldistance"});
-
-  if (const double aspect = p.positive("frameaspectratio", 0); aspect > 0) {
-    const double x = std::max(aspect, 1.), y = std::max(1 / aspect, 1.);
-    camera.window = {-x, x, -y, y};
-  }
-  if (const Parameter* window = p.find("screenwindow", type::real)) {
-    const std::span<const float> edges = window->numbers(4);
-    if (edges[0] == edges[1] || edges[2] == edges[3])
-      throw Error(window->place, "\"screenwindow\" is empty; expected left, right, bottom and top");
-    camera.window = {edges[0], edges[1], edges[2], edges[3]};
-  }
-  context_.report_unused(p, "Camera", camera_.kind);
+  return static_cast<float>(close - open);
 }
 
 void Options::read_filter() {
@@ -224,32 +171,69 @@ void Options::read_sampler() {
   const Parameters& p = sampler_.parameters;
   RenderSettings& render = settings_.render;
   if (sampler_.kind == "stratified") {
-    const std::int64_t samples = std::int64_t{p.integer("xsamples", 4, 1)} * p.integer("ysamples", 4, 1);
-    if (samples > INT32_MAX)
-      throw Error(p.place, "there are {} samples a pixel; expected at most {}", samples, INT32_MAX);
-    render.samples_per_pixel = static_cast<int>(samples);
+    render.samples_per_pixel =
+        samples_of(std::int64_t{p.integer("xsamples", 4, 1)} * p.integer("ysamples", 4, 1), p.place);
   } else {
     render.samples_per_pixel =
         p.integer("pixelsamples", is_one_of(sampler_.kind, {"random", "independent"}) ? 4 : 16, 1);
   }
   render.seed = p.integer("seed", static_cast<int>(render.seed), INT32_MIN);
+  const bool is_regular = sampler_.kind == "stratified" && !p.boolean("jitter", true);
+  if ((is_regular && render.samples_per_pixel == 1) || (context_.v3() && p.boolean("samplepixelcenter", false))) {
+    // v3 spreads a sample over the pixels within its filter's radius. In v4 the filter only places it.
+    if (!context_.v3() || std::max(render.filter.radius.x, render.filter.radius.y) < 1) {
+      render.filter = Filter::pixel_centre();
+    } else {
+      context_.report(Finding::fallback, p.place,
+                      "samples at the centres of pixels are spread over the filter instead");
+    }
+  }
+  p.ignore({"dimensions", "randomization"});
   context_.report_unused(p, "Sampler", sampler_.kind);
+}
+
+void Options::read_occlusion() {
+  const Parameters& p = integrator_.parameters;
+  RenderSettings& render = settings_.render;
+  render.integrator = Integrator::occlusion;
+  p.ignore({"cossample"});
+  if (context_.v3()) {
+    // v3 leaves the cosine's integral in, and sends many rays from each hit.
+    render.film_scale *= std::numbers::pi_v<float>;
+    render.clamp /= std::numbers::pi_v<float>;
+    const std::int64_t hits = (p.integer("nsamples", 64, 1) - 1) / occlusion_rays + 1;
+    render.samples_per_pixel = samples_of(hits * render.samples_per_pixel, p.place);
+  } else {
+    render.occlusion_distance = p.positive("maxdistance", render.occlusion_distance);
+  }
 }
 
 void Options::read_integrator() {
   const Parameters& p = integrator_.parameters;
   const std::string& kind = integrator_.kind;
-  settings_.render.max_depth = p.integer("maxdepth", 5, 0);
-  if (p.has("pixelbounds")) read_crop(p);                // Where v3 has them.
-  if (is_one_of(kind, {"whitted", "directlighting"})) {  // They differ only in how they sample the lights.
-    settings_.render.integrator = Integrator::whitted;
-    settings_.render.max_depth = std::max(settings_.render.max_depth, 1);  // What the camera sees is always lit.
+  RenderSettings& render = settings_.render;
+  render.max_depth = p.integer("maxdepth", 5, 0);
+  read_sampled_pixels(context_, p, render);
+  if (kind == "ambientocclusion") {
+    read_occlusion();
+  } else if (is_one_of(kind, {"whitted", "directlighting"})) {  // They differ only in how they sample the lights.
+    render.integrator = Integrator::whitted;
+    render.max_depth = std::max(render.max_depth, 1);  // What the camera sees is always lit.
     p.ignore({"strategy"});
   } else if (is_one_of(kind, {"bdpt", "mlt", "sppm", "simplepath", "simplevolpath", "randomwalk", "lightpath"})) {
     context_.report(Finding::note, p.place, "Integrator {:?} is replaced by path tracing", kind);
+    // These two have no use for the sampler's count.
+    if (kind == "mlt") render.samples_per_pixel = p.integer("mutationsperpixel", 100, 1);
+    if (kind == "sppm" && context_.v3())
+      render.samples_per_pixel = p.integer("iterations", p.integer("numiterations", 64, 1), 1);
+    p.ignore({"samplelights", "samplebsdf", "visualizestrategies", "visualizeweights", "bootstrapsamples", "chains",
+              "largestepprobability", "sigma", "photonsperiteration", "imagewritefrequency", "radius", "seed"});
   } else if (kind != "path" && kind != "volpath") {
     return context_.unsupported(p.place, "Integrator {:?}, replaced by path tracing", kind);
   }
+  if (!context_.v3() && is_one_of(kind, {"path", "volpath", "bdpt", "mlt"}))
+    render.regularize = p.boolean("regularize", false);
+  p.ignore({"rrthreshold", "lightsamplestrategy", "lightsampler"});
   context_.report_unused(p, "Integrator", kind);
 }
 

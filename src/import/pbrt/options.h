@@ -33,18 +33,20 @@ class Options {
     Parameters parameters;
   };
 
-  void read_film();
-  void read_crop(const Parameters& parameters);
-  void read_shutter();
-  void read_camera();
+  bool is_on(const std::string& option) const;
+  /// Returns how long it is open.
+  float read_shutter();
   void read_filter();
   void read_sampler();
+  void read_occlusion();
   void read_integrator();
 
   Context& context_;
   Choice film_, camera_, filter_, sampler_, integrator_;
   SceneSettings settings_;
   std::optional<std::uint32_t> later_seed_;
+  std::map<std::string, bool> switches_;  ///< The `Option`s that are true or false.
+  bool finished_ = false;
   double start_time_ = 0, end_time_ = 1;  ///< Of the first and last keys, on the clock of the shutter.
 };
 

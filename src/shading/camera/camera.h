@@ -1,5 +1,6 @@
 // From a pixel to a ray.
 #pragma once
+#include "math/sphere_maps.h"
 #include "math/warp.h"
 #include "packed/camera_records.h"
 
@@ -72,6 +73,20 @@ MOTU_FN CameraPose camera_pose(const CameraRecord& camera, Float time) {
           linear_at(matrix(first.world_from_camera), motion, s)};
 }
 
+/// In the camera's space. The pixel filter reaches past the picture's edges, where each map goes on over the sphere.
+MOTU_FN Vec3 panorama_direction(Projection projection, const Vec2& uv) {
+  // The octahedron folds about the middle of each edge.
+  const Mask past_side = abs(uv.x - 0.5f) > 0.5f, past_end = abs(uv.y - 0.5f) > 0.5f;
+  const auto folded = [](Float x, Mask turned) {
+    const Float within = saturate(1.f - abs(1.f - abs(x)));
+    return select(turned, 1.f - within, within);
+  };
+  const Vec3 z_up = projection == Projection::equal_area
+                        ? direction_from_equal_area({folded(uv.x, past_end), folded(uv.y, past_side)})
+                        : direction_from_lat_long(uv);
+  return {z_up.x, z_up.z, z_up.y};
+}
+
 /// `raster` is in pixels from the picture's top left corner. A pinhole ignores `lens_u`, and a still camera `time`.
 MOTU_FN CameraRay generate_ray(const CameraRecord& camera, const Vec2& raster, const Vec2& lens_u, Float time) {
   auto [origin, world_from_camera] = camera_pose(camera, time);
@@ -80,6 +95,8 @@ MOTU_FN CameraRay generate_ray(const CameraRecord& camera, const Vec2& raster, c
   if (camera.projection == Projection::orthographic) {
     origin = origin.nudged(world_from_camera * Vec3{towards.x, towards.y, 0.f});
     towards = {0.f, 0.f, 1.f};
+  } else if (camera.is_panorama()) {
+    towards = panorama_direction(camera.projection, {towards.x, towards.y});
   }
   if (camera.lens_radius > 0) {
     const Vec2 disk = sample_disk(lens_u);

@@ -46,6 +46,15 @@ std::vector<Transform> checked_keys(const Camera& camera) {
   return keys;
 }
 
+/// Replaces the projection and the lens of a record.
+void make_panorama(Camera::Panorama panorama, int width, int height, CameraRecord& record) {
+  record.projection = panorama == Camera::Panorama::equal_area ? Projection::equal_area : Projection::equirectangular;
+  record.top_left = {0, 0};
+  record.pixel_step = {1 / static_cast<float>(width), 1 / static_cast<float>(height)};
+  record.pixel_angle = static_cast<float>(std::sqrt(4 * std::numbers::pi / width / height));
+  record.pixel_width = record.lens_radius = 0;
+}
+
 double sinc(double x) { return x == 0 ? 1 : std::sin(std::numbers::pi * x) / (std::numbers::pi * x); }
 
 /// Mitchell and Netravali 1988, for x from 0 to 2.
@@ -156,6 +165,7 @@ CameraStore::CameraStore(const Camera& camera, int width, int height) {
              .pixel_width = camera.orthographic ? static_cast<float>(pixel_size) : 0,
              .near_clip = static_cast<float>(camera.near_clip * scale),
              .clip_depth = clip_depth < 1e30 ? static_cast<float>(clip_depth) : std::numeric_limits<float>::infinity()};
+  if (camera.panorama != Camera::Panorama::none) make_panorama(camera.panorama, width, height, record_);
 }
 
 FilterStore::FilterStore(const Filter& filter) : radius_(filter.radius) {
