@@ -34,6 +34,7 @@ struct DiffuseMaterial {
   ColorInput reflectance{{0.5f, 0.5f, 0.5f}};
   FloatInput sigma;  ///< Oren-Nayar slope deviation in degrees; 0 is Lambertian.
   Relief relief;
+  bool may_gain = false;  ///< A reflectance over 1 is not clamped, as in pbrt-v3.
 
   friend bool operator==(const DiffuseMaterial&, const DiffuseMaterial&) = default;
 };
@@ -80,7 +81,19 @@ struct DielectricMaterial {
   /// Shadow rays go straight through, tinted, so that the sun reaches a sea floor. Caustics give way to that light.
   bool passes_shadows = false;
   Relief relief;
+  bool thin = false;  ///< pbrt-v4's `thindielectric`: a pane with two faces, which bends no light. It is never rough.
   Subsurface subsurface;
+};
+
+/// What befalls light between a coat and its base.
+struct CoatInterior {
+  static constexpr int depth_limit = 256;
+
+  ColorInput albedo;     ///< The share of what the medium stops that it scatters.
+  FloatInput asymmetry;  ///< Henyey and Greenstein's g, -1 to 1.
+  int max_depth = 10;    ///< Light is lost that needs more flights than this to get out.
+  /// Under a rough coat, sampled lights are brighter than bounced light, as they are in pbrt-v4.
+  bool gains_direct_light = false;
 };
 
 /// A diffuse base under a dielectric coat, whose medium has an optical depth of `thickness`.
@@ -88,6 +101,26 @@ struct CoatedDiffuseMaterial {
   ColorInput reflectance{{0.5f, 0.5f, 0.5f}};
   Roughness roughness;
   FloatInput eta{1.5f}, thickness{0.01f};
+  Relief relief;
+  CoatInterior interior;
+};
+
+/// A metal under such a coat. Its first members are a conductor's, as they are in air. Both layers must be GGX.
+struct CoatedConductorMaterial {
+  ConductorMaterial::Fresnel fresnel = ConductorMaterial::Fresnel::reflectance;
+  ColorInput eta{{1, 1, 1}}, k, reflectance{{0.9f, 0.9f, 0.9f}};
+  Roughness roughness, coat_roughness;
+  FloatInput coat_eta{1.5f}, thickness{0.01f};
+  Relief relief;
+  CoatInterior interior;
+};
+
+/// pbrt-v3's `translucent`: a diffuse sheet plus rough glass of index 1.5. `reflectance` scales what both reflect, and
+/// `transmittance` what both let through.
+struct TranslucentMaterial {
+  ColorInput diffuse{{0.25f, 0.25f, 0.25f}}, specular{{0.25f, 0.25f, 0.25f}};
+  ColorInput reflectance{{0.5f, 0.5f, 0.5f}}, transmittance{{0.5f, 0.5f, 0.5f}};
+  Roughness roughness{{0.1f}, {0.1f}};
   Relief relief;
 };
 
@@ -173,9 +206,10 @@ struct MixMaterial {
   Relief relief;
 };
 
-using Material = std::variant<DiffuseMaterial, DiffuseTransmissionMaterial, ConductorMaterial, DielectricMaterial,
-                              CoatedDiffuseMaterial, PlasticMaterial, SubstrateMaterial, UberMaterial,
-                              PrincipledMaterial, HairMaterial, MixMaterial>;
+using Material =
+    std::variant<DiffuseMaterial, DiffuseTransmissionMaterial, ConductorMaterial, DielectricMaterial,
+                 CoatedDiffuseMaterial, PlasticMaterial, SubstrateMaterial, UberMaterial, PrincipledMaterial,
+                 CoatedConductorMaterial, TranslucentMaterial, HairMaterial, MixMaterial>;
 
 /// What a material makes of the colours that its shapes bring (`Appearance::color`).
 struct ShapeColors {

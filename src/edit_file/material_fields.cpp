@@ -8,8 +8,8 @@ namespace motu::edit_file {
 namespace {
 
 constexpr std::string_view material_kinds[] = {
-    "diffuse", "diffuse_transmission", "conductor", "dielectric", "coated_diffuse", "plastic", "substrate",
-    "uber",    "principled",           "hair",      "mix"};
+    "diffuse", "diffuse_transmission", "conductor",        "dielectric",  "coated_diffuse", "plastic", "substrate",
+    "uber",    "principled",           "coated_conductor", "translucent", "hair",           "mix"};
 static_assert(std::size(material_kinds) == std::variant_size_v<Material>);
 
 constexpr Range share{0, 1}, glass_index{0.01, 100, 1, 2.5};
@@ -39,6 +39,8 @@ Material converted(Material from, std::size_t kind) {
   main_color(to) = main_color(from);
   relief_of(to) = relief_of(from);
   if (roughness_of(to) && roughness_of(from)) *roughness_of(to) = *roughness_of(from);
+  if (auto* coated = std::get_if<CoatedConductorMaterial>(&to))
+    coated->roughness.distribution = Roughness::Distribution::ggx;
   return to;
 }
 
@@ -47,15 +49,24 @@ struct SurfaceFields {
   Fields& fields;
   bool has_new_color;
 
-  void microfacets(Roughness& roughness) const {
+  /// The fields for u, v and the mapping.
+  void alphas(Roughness& roughness, const Field& u, const Field& v, const Field& mapping) const {
     constexpr Range range{0, 1e4, 0, 1};
     const bool isotropic = roughness.u.value == roughness.v.value && roughness.u.texture == roughness.v.texture;
-    fields.number({"roughness", "Roughness"}, roughness.u, range);
+    fields.number(u, roughness.u, range);
     if (isotropic) roughness.v = roughness.u;
-    fields.number({"roughness_v", "Roughness along v", "Until it is set, it follows a roughness that was the same"},
-                  roughness.v, range);
-    fields.choice({"roughness_mapping", "Roughness scale", "How a roughness becomes the distribution's alpha"},
-                  roughness.mapping, {"alpha", "square_root", "log_polynomial"});
+    fields.number(v, roughness.v, range);
+    fields.choice(mapping, roughness.mapping, {"alpha", "square_root", "log_polynomial"});
+  }
+
+  void alphas(Roughness& roughness) const {
+    alphas(roughness, {"roughness", "Roughness"},
+           {"roughness_v", "Roughness along v", "Until it is set, it follows a roughness that was the same"},
+           {"roughness_mapping", "Roughness scale", "How a roughness becomes the distribution's alpha"});
+  }
+
+  void microfacets(Roughness& roughness) const {
+    alphas(roughness);
     fields.choice({"distribution", "Distribution"}, roughness.distribution, {"ggx", "beckmann"});
   }
 
@@ -69,7 +80,7 @@ struct SurfaceFields {
     fields.flag({"tinted", "Tinted by shapes", "A shape's own colour multiplies both colours"}, m.tinted);
   }
 
-  void operator()(ConductorMaterial& m) const {
+  void metal(auto& m) const {
     using enum ConductorMaterial::Fresnel;
     if (has_new_color && m.fresnel == complex_index) m.fresnel = reflectance;
     fields.choice({"fresnel", "Fresnel", "A complex index takes the place of the colour and the tint"}, m.fresnel,
@@ -78,6 +89,43 @@ struct SurfaceFields {
     if (m.fresnel != complex_index) fields.hide_last();
     fields.color({"k", "Absorption (k)"}, m.k);
     if (m.fresnel != complex_index) fields.hide_last();
+  }
+
+  void coat(FloatInput& eta, FloatInput& thickness) const {
+    fields.number(ior, eta, {1, 10, 1, 2.5});
+    fields.number({"thickness", "Coat thickness"}, thickness, {0, 1e4, 0, 1});
+  }
+
+  void under_coat(CoatInterior& interior) const {
+    fields.color({"haze", "Haze", "The share of the light that the coat stops which it scatters"}, interior.albedo);
+    fields.number({"haze_asymmetry", "Haze asymmetry", "Above 0, it scatters forwards"}, interior.asymmetry, {-1, 1});
+    double depth = interior.max_depth;
+    fields.number({"coat_depth", "Flights in the coat", "Light that needs more to get out is lost"}, depth,
+                  {0, CoatInterior::depth_limit, 2, 40});
+    interior.max_depth = static_cast<int>(depth);
+    fields.flag({"gains_direct_light", "Bright direct light", "Under a rough coat, as in pbrt-v4"},
+                interior.gains_direct_light);
+  }
+
+  void operator()(ConductorMaterial& m) const {
+    metal(m);
+    microfacets(m.roughness);
+  }
+
+  void operator()(CoatedConductorMaterial& m) const {
+    metal(m);
+    alphas(m.roughness);
+    fields.group("Coat");
+    coat(m.coat_eta, m.thickness);
+    alphas(m.coat_roughness, {"coat_roughness", "Coat roughness"}, {"coat_roughness_v", "Coat roughness along v"},
+           {"coat_roughness_mapping", "Coat roughness scale"});
+    under_coat(m.interior);
+  }
+
+  void operator()(TranslucentMaterial& m) const {
+    fields.color(specular_color, m.specular);
+    fields.color({"reflectance", "Reflected colour"}, m.reflectance);
+    fields.color({"transmittance", "Transmitted colour"}, m.transmittance);
     microfacets(m.roughness);
   }
 
@@ -86,12 +134,13 @@ struct SurfaceFields {
     fields.color({"reflectance", "Reflected colour"}, m.reflectance);
     microfacets(m.roughness);
     fields.flag(passes_shadows, m.passes_shadows);
+    fields.flag({"thin", "Thin", "A smooth pane, which bends no light"}, m.thin);
   }
 
   void operator()(CoatedDiffuseMaterial& m) const {
-    fields.number(ior, m.eta, {1, 10, 1, 2.5});
-    fields.number({"thickness", "Coat thickness"}, m.thickness, {0, 1e4, 0, 1});
+    coat(m.eta, m.thickness);
     microfacets(m.roughness);
+    under_coat(m.interior);
   }
 
   void operator()(PlasticMaterial& m) const {
@@ -178,8 +227,8 @@ ColorInput& main_color(Material& material) {
   return *std::visit(
       Overloads{[](DielectricMaterial& m) { return &m.transmittance; }, [](PlasticMaterial& m) { return &m.diffuse; },
                 [](SubstrateMaterial& m) { return &m.diffuse; }, [](UberMaterial& m) { return &m.diffuse; },
-                [](PrincipledMaterial& m) { return &m.color; }, [](MixMaterial& m) { return &m.amount; },
-                [](auto& m) { return &m.reflectance; }},
+                [](TranslucentMaterial& m) { return &m.diffuse; }, [](PrincipledMaterial& m) { return &m.color; },
+                [](MixMaterial& m) { return &m.amount; }, [](auto& m) { return &m.reflectance; }},
       material);
 }
 

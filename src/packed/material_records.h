@@ -16,6 +16,9 @@ enum class MaterialType : std::uint8_t {
   uber,  ///< Plastic too.
   substrate,
   principled,
+  coated_conductor,
+  thin_dielectric,
+  translucent,
   phase,  ///< Of a medium. No material has it.
   hair,
   mix,  ///< A hit takes one of its parts before it is shaded.
@@ -44,7 +47,7 @@ enum : std::uint8_t {
   flatness,
   diffuse_transmission,
   count,
-  mirrored = metallic,  ///< These three are `uber`'s further colours.
+  mirrored = metallic,  ///< These three are `uber`'s further colours; `translucent` has two.
   refracted = mirrored + 3,
   opacity = refracted + 3,
   tint = mirrored,            ///< Of diffuse transmission.
@@ -62,8 +65,13 @@ enum : std::uint8_t {
   subsurface_scale = opacity,
   phase_anisotropy,
   scatter_distance = second_color,  ///< Of `principled`.
+  // Under a coat.
+  haze = thickness + 1,  ///< The albedo of its medium.
+  asymmetry = haze + 3,
+  base_roughness,  ///< Of a metal.
+  base_roughness_v,
 };
-static_assert(opacity + 3 <= count);
+static_assert(opacity + 3 <= count && base_roughness_v < count);
 }  // namespace slot
 
 struct MaterialRecord {
@@ -100,7 +108,9 @@ struct ShaderRecord {
   bool thin = false, tinted = false;
   bool plain_lobes = false, clear_transmission = false;
   bool amplifies = false, shares_relief = false;  ///< Of a mix.
-  RoughnessMapping mapping = RoughnessMapping::alpha;
+  bool may_gain = false, gains_direct_light = false;
+  std::uint16_t coat_depth = 0;  ///< `CoatInterior::max_depth`.
+  RoughnessMapping mapping = RoughnessMapping::alpha, base_mapping = RoughnessMapping::alpha;
   FacetDistribution distribution = FacetDistribution::ggx;
   ConductorFresnel fresnel = ConductorFresnel::complex_index;
   /// A bit for each slot that holds a constant, and for the first slot of each textured input. An input with
@@ -110,10 +120,15 @@ struct ShaderRecord {
 
   MOTU_FN bool uses(int input) const { return ((constant_slots | textured_slots) >> input & 1u) != 0; }
   MOTU_FN bool has_subsurface() const { return subsurface != SubsurfaceKind::none; }
-  MOTU_FN int main_color() const {
-    return tinted ? slot::tint : type == MaterialType::dielectric ? slot::second_color : slot::color;
+  MOTU_FN int main_color() const { return tinted ? slot::tint : is_glass() ? slot::second_color : slot::color; }
+  MOTU_FN bool is_glass() const { return type == MaterialType::dielectric || type == MaterialType::thin_dielectric; }
+  MOTU_FN bool has_complex_index() const {
+    return (type == MaterialType::conductor || type == MaterialType::coated_conductor) &&
+           fresnel == ConductorFresnel::complex_index;
   }
   MOTU_FN bool is_color(int input) const {
+    if (input == slot::haze && coat_depth > 0) return true;
+    if (type == MaterialType::translucent && input >= slot::mirrored) return true;
     if (type == MaterialType::dielectric && input >= slot::mirrored) return input < slot::subsurface_scale;
     return input < slot::first_scalar || ((type == MaterialType::uber || tinted) && input >= slot::mirrored);
   }
@@ -145,8 +160,18 @@ struct AlbedoTables {
     Grid<24, 16, 24> entering;          ///< Transmitted into the coat. Cosine, roughness, eta.
     Grid<12, 12, 12, 8> inside_cosine;  ///< Of a beam that would lose as much on its way down. Also thickness.
     Grid<32, 16, 24> returning;         ///< Of the light that leaves the base, back to it. Thickness, roughness, eta.
+    Grid<24, 16, 24> direct_gain;       ///< What pbrt-v4 adds to sampled light. Cosine, roughness, eta.
   };
   Coat coats[2];  ///< By `FacetDistribution`.
+
+  /// Of a white metal under a clear coat. The cosine itself, the two axes of the layers' alphas, and eta.
+  struct CoatedMetal {
+    static constexpr float scale = 4;
+    Grid<8, 8, 9, 11> first, second;  ///< Light that met the metal once and twice, over its lobe's albedo and `scale`.
+    Grid<8, 8, 9, 11> ratio;          ///< Of the geometric series that starts with the second.
+    Grid<8, 8, 9, 11> direct_gain;
+  };
+  CoatedMetal coated_metal;
 
   Grid<32, 16> clearcoat;  ///< Cosine, gloss.
   Grid<32, 16> flat;       ///< Cosine, roughness.

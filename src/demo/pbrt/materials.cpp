@@ -22,20 +22,34 @@ struct MaterialText {
   void color(std::string_view name, const ColorInput& input) { text += textures.color(name, input); }
   void number(std::string_view name, const FloatInput& input) { text += textures.number(name, input); }
 
-  void constant_eta(const FloatInput& eta) {
+  void constant_eta(const FloatInput& eta, std::string_view name = "eta") {
     layout.require(eta.texture == TextureId::none, "textured index of refraction");
-    number("eta", eta);
+    number(name, eta);
   }
 
-  void roughness(const Roughness& r, bool per_axis = true) {
+  void roughness(const Roughness& r, bool per_axis = true, const std::string& layer = {}) {
+    alphas(r, per_axis, layer);
+    text += flag(layout, "remaproughness", r.mapping != Roughness::Mapping::alpha);
+  }
+
+  void alphas(const Roughness& r, bool per_axis, const std::string& layer) {
     using enum Roughness::Mapping;
     layout.require(r.distribution == Roughness::Distribution::ggx, "Beckmann roughness");
     layout.require(r.mapping != (layout.v3() ? square_root : log_polynomial),
                    "roughness mapped as in the other dialect");
-    layout.require(per_axis || (r.u.value == r.v.value && r.u.texture == r.v.texture), "anisotropic plastic");
-    number(per_axis ? "uroughness" : "roughness", r.u);
-    if (per_axis) number("vroughness", r.v);
-    text += flag(layout, "remaproughness", r.mapping != alpha);
+    layout.require(per_axis || (r.u.value == r.v.value && r.u.texture == r.v.texture),
+                   "anisotropic plastic or translucent material");
+    number(layer + (per_axis ? "uroughness" : "roughness"), r.u);
+    if (per_axis) number(layer + "vroughness", r.v);
+  }
+
+  void under_coat(const FloatInput& thickness, const CoatInterior& interior) {
+    number("thickness", thickness);
+    if (interior.max_depth != CoatInterior{}.max_depth)
+      text += fmt::format(R"( "integer maxdepth" [ {} ])", interior.max_depth);
+    if (is_constant(interior.albedo, Rgb{})) return;
+    color("albedo", interior.albedo);
+    number("g", interior.asymmetry);
   }
 
   void relief(const Relief& relief) {
@@ -66,11 +80,29 @@ struct MaterialText {
     color("reflectance", m.reflectance);
     roughness(m.roughness);
     constant_eta(m.eta);
-    number("thickness", m.thickness);
+    under_coat(m.thickness, m.interior);
+  }
+
+  void operator()(const CoatedConductorMaterial& m) {
+    layout.require(!layout.v3(), "coated conductor material");
+    layout.require(m.fresnel != ConductorMaterial::Fresnel::constant, "coated mirror without Fresnel");
+    layout.require(m.roughness.mapping == m.coat_roughness.mapping, "layers whose roughness is mapped differently");
+    type("coatedconductor");
+    if (m.fresnel == ConductorMaterial::Fresnel::complex_index) {
+      color("conductor.eta", m.eta);
+      color("conductor.k", m.k);
+    } else {
+      color("reflectance", m.reflectance);
+    }
+    alphas(m.coat_roughness, true, "interface.");
+    roughness(m.roughness, true, "conductor.");
+    constant_eta(m.coat_eta, "interface.eta");
+    under_coat(m.thickness, m.interior);
   }
 
   void operator()(const DielectricMaterial& m) {
-    type(layout.v3() ? "glass" : "dielectric");
+    layout.require(!m.thin || !layout.v3(), "thin dielectric material");
+    type(layout.v3() ? "glass" : m.thin ? "thindielectric" : "dielectric");
     if (layout.v3()) {
       number("eta", m.eta);
       color("Kr", m.reflectance);
@@ -80,7 +112,7 @@ struct MaterialText {
       layout.require(is_constant(m.reflectance, white) && is_constant(m.transmittance, white), "tinted dielectric");
       constant_eta(m.eta);
     }
-    roughness(m.roughness);
+    if (!m.thin) roughness(m.roughness);
     passes_shadows = m.passes_shadows;
   }
 
@@ -108,10 +140,15 @@ struct MaterialText {
     type(name);
     color("Kd", m.diffuse);
     color("Ks", m.specular);
-    roughness(m.roughness, name != "plastic");
+    roughness(m.roughness, name != "plastic" && name != "translucent");
   }
   void operator()(const PlasticMaterial& m) { diffuse_and_glossy("plastic", m); }
   void operator()(const SubstrateMaterial& m) { diffuse_and_glossy("substrate", m); }
+  void operator()(const TranslucentMaterial& m) {
+    diffuse_and_glossy("translucent", m);
+    color("reflect", m.reflectance);
+    color("transmit", m.transmittance);
+  }
   void operator()(const UberMaterial& m) {
     diffuse_and_glossy("uber", m);
     color("Kr", m.reflectance);

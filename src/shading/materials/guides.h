@@ -7,6 +7,13 @@
 
 namespace motu::inline MOTU_TARGET {
 
+/// The colour of a base, as a coat's medium veils it.
+MOTU_FN Color under_haze(const Inputs& in, const Color& base) {
+  if (!in.shader.uses(slot::haze)) return base;
+  const Float thickness = in.scalar(slot::thickness, 0, unbounded);
+  return saturate(lerp(base, in.color(slot::haze), thickness / (thickness + 1.f)));
+}
+
 /// Roughly the share of light that is scattered head-on, from 0 to 1. It does not depend on the view.
 MOTU_FN Color guide_albedo(const ShaderRecord& shader, const MaterialValues& values) {
   const Inputs in{shader, values};
@@ -16,9 +23,15 @@ MOTU_FN Color guide_albedo(const ShaderRecord& shader, const MaterialValues& val
     case MaterialType::diffuse_transmission:
       return saturate((first + second) * DiffuseTransmissionBsdf::read_scale(in));
     case MaterialType::conductor:
-      return saturate(shader.fresnel == ConductorFresnel::complex_index ? fresnel_conductor(1.f, second, first)
-                                                                        : first);
+    case MaterialType::coated_conductor:
+      return under_haze(in, saturate(shader.has_complex_index() ? fresnel_conductor(1.f, second, first) : first));
+    case MaterialType::coated_diffuse:
+      return under_haze(in, saturate(first));
+    case MaterialType::translucent:
+      return saturate(first * (in.color(slot::mirrored) + in.color(slot::refracted)) +
+                      second * lerp(in.color(slot::refracted), in.color(slot::mirrored), head_on()));
     case MaterialType::dielectric:
+    case MaterialType::thin_dielectric:
       return saturate(lerp(second, first, head_on()));
     case MaterialType::substrate:
       return saturate(first * saturate(splat(1.f) - second) + second);
@@ -33,7 +46,6 @@ MOTU_FN Color guide_albedo(const ShaderRecord& shader, const MaterialValues& val
     case MaterialType::phase:
       return splat(1.f);
     case MaterialType::diffuse:
-    case MaterialType::coated_diffuse:
     case MaterialType::principled:
       break;
   }
@@ -45,7 +57,11 @@ MOTU_FN Color guide_albedo(const ShaderRecord& shader, const MaterialValues& val
 MOTU_FN Mask shows_next_hit(const ShaderRecord& shader, const MaterialValues& values, const BsdfSample& sample) {
   const Inputs in{shader, values};
   const Mask sharp = sample.valid & (sample.spread < 0.03f);
-  if (shader.type == MaterialType::conductor || shader.type == MaterialType::dielectric) return sharp;
+  if (shader.type == MaterialType::conductor || shader.is_glass()) return sharp;
+  if (shader.type == MaterialType::coated_conductor) {
+    const Vec2 metal = read_base_alpha(in);
+    return sharp & (metal.x + metal.y < 0.03f) & Mask(!shader.uses(slot::haze));
+  }
   if (shader.type == MaterialType::principled)
     return sharp & ((1.f - in.scalar(slot::metallic)) * (1.f - in.scalar(slot::specular_transmission)) < 0.5f);
   if (shader.type != MaterialType::uber) return false;

@@ -1,10 +1,13 @@
 // From material ids to a BSDF, for a batch of hits that share a shader. bsdf.h says what a BSDF offers.
 #pragma once
+#include "shading/materials/coated_conductor.h"
+#include "shading/materials/coated_diffuse.h"
 #include "shading/materials/dielectric.h"
 #include "shading/materials/diffuse.h"
 #include "shading/materials/hair.h"
 #include "shading/materials/phase.h"
 #include "shading/materials/principled.h"
+#include "shading/materials/translucent.h"
 #include "shading/materials/uber.h"
 
 namespace motu::inline MOTU_TARGET {
@@ -31,8 +34,7 @@ MOTU_FN void read_material(const MaterialTable& table, const ShaderRecord& shade
     const Int texture = is_bound    ? bound_color
                         : shared(i) ? Int(records[first].textures[i])
                                     : gather(records->textures + i, word, active);
-    const bool is_index = shader.type == MaterialType::conductor && shader.fresnel == ConductorFresnel::complex_index;
-    Color texel = lookup(texture, i >= slot::first_scalar || is_index, active);
+    Color texel = lookup(texture, i >= slot::first_scalar || shader.has_complex_index(), active);
     if (is_bound && shader.has_bound_tint) texel *= gather(records, &MaterialRecord::bound_tint, material, active);
     out.slots[i] = texel.x;
     if (shader.is_color(i)) {
@@ -71,6 +73,12 @@ MOTU_FN void with_bsdf(const MaterialTable& table, const ShaderRecord& shader, c
       return use(PhaseBsdf(in, wo));
     case MaterialType::principled:
       return use(PrincipledBsdf(albedos, in, wo, active));
+    case MaterialType::coated_conductor:
+      return use(CoatedConductorBsdf(albedos, in, wo, active));
+    case MaterialType::thin_dielectric:
+      return use(ThinDielectricBsdf(in, wo));
+    case MaterialType::translucent:
+      return use(TranslucentBsdf(in, wo));
   }
 }
 

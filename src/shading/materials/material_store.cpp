@@ -26,6 +26,7 @@ class Packer {
     shader.type = MaterialType::diffuse;
     color(slot::color, "reflectance", m.reflectance);
     lobe(slot::sigma, "sigma", m.sigma);
+    shader.may_gain = m.may_gain;
   }
 
   void operator()(const DiffuseTransmissionMaterial& m) {
@@ -38,24 +39,19 @@ class Packer {
 
   void operator()(const ConductorMaterial& m) {
     shader.type = MaterialType::conductor;
-    shader.fresnel = static_cast<ConductorFresnel>(m.fresnel);
-    if (shader.fresnel == ConductorFresnel::complex_index) {
-      color(slot::color, "k", m.k);
-      color(slot::second_color, "eta", m.eta);
-    } else {
-      color(slot::color, "reflectance", m.reflectance);
-    }
+    metal(m);
     roughness(m.roughness);
   }
 
   void operator()(const DielectricMaterial& m) {
-    shader.type = MaterialType::dielectric;
+    shader.type = m.thin ? MaterialType::thin_dielectric : MaterialType::dielectric;
     color(slot::color, "reflectance", m.reflectance);
     color(slot::second_color, "transmittance", m.transmittance);
     scalar(slot::eta, "eta", m.eta, 1 / highest_glass_eta, highest_glass_eta);
+    shader.passes_shadows = m.passes_shadows;
+    if (m.thin) return;
     roughness(m.roughness);
     shader.is_water = is_water(m.eta);
-    shader.passes_shadows = m.passes_shadows;
     medium = medium_of(m.transmittance);
     if (m.subsurface.form != Subsurface::Form::none) subsurface(m.subsurface);
   }
@@ -63,9 +59,32 @@ class Packer {
   void operator()(const CoatedDiffuseMaterial& m) {
     shader.type = MaterialType::coated_diffuse;
     color(slot::color, "reflectance", m.reflectance);
-    scalar(slot::eta, "eta", m.eta, 1, highest_eta);
-    scalar(slot::thickness, "thickness", m.thickness);
+    coat(m.eta, m.thickness, m.interior);
     roughness(m.roughness);
+    shader.gains_direct_light &= shader.uses(slot::roughness);
+  }
+
+  void operator()(const CoatedConductorMaterial& m) {
+    shader.type = MaterialType::coated_conductor;
+    if (m.roughness.distribution != Roughness::Distribution::ggx ||
+        m.coat_roughness.distribution != Roughness::Distribution::ggx)
+      throw Error("the coated conductor has Beckmann roughness; expected GGX in both layers");
+    metal(m);
+    coat(m.coat_eta, m.thickness, m.interior);
+    roughness(m.roughness, slot::base_roughness, true);
+    shader.base_mapping = shader.mapping;
+    const bool is_base_isotropic = shader.isotropic;
+    roughness(m.coat_roughness, slot::roughness, true);
+    shader.isotropic &= is_base_isotropic;
+  }
+
+  void operator()(const TranslucentMaterial& m) {
+    shader.type = MaterialType::translucent;
+    color(slot::color, "diffuse colour", m.diffuse);
+    if (color_unless(0, slot::second_color, "specular colour", m.specular)) roughness(m.roughness);
+    color(slot::mirrored, "reflectance", m.reflectance);
+    color(slot::refracted, "transmittance", m.transmittance);
+    set_constant(slot::eta, 1.5f);
   }
 
   void operator()(const PlasticMaterial& m) {
@@ -244,7 +263,28 @@ class Packer {
     scalar(slot::phase_anisotropy, "anisotropy (g)", {from.anisotropy}, -1, 1);
   }
 
-  void roughness(const Roughness& from) {
+  void metal(const auto& m) {
+    shader.fresnel = static_cast<ConductorFresnel>(m.fresnel);
+    if (shader.fresnel == ConductorFresnel::complex_index) {
+      color(slot::color, "k", m.k);
+      color(slot::second_color, "eta", m.eta);
+    } else {
+      color(slot::color, "reflectance", m.reflectance);
+    }
+  }
+
+  void coat(const FloatInput& eta, const FloatInput& thickness, const CoatInterior& interior) {
+    scalar(slot::eta, "eta", eta, 1, highest_eta);
+    scalar(slot::thickness, "thickness", thickness);
+    check("coat depth", static_cast<float>(interior.max_depth), 0, CoatInterior::depth_limit);
+    shader.coat_depth = static_cast<std::uint16_t>(interior.max_depth);
+    shader.gains_direct_light = interior.gains_direct_light;
+    if (interior.max_depth > 0 && color_unless(0, slot::haze, "coat albedo", interior.albedo))
+      scalar(slot::asymmetry, "asymmetry", interior.asymmetry, -1, 1);
+  }
+
+  /// Into the slot `input` and the next, which is left out if it would be the same, unless `with_v`.
+  void roughness(const Roughness& from, int input = slot::roughness, bool with_v = false) {
     FloatInput u = from.u, v = from.v;
     shader.mapping = static_cast<RoughnessMapping>(from.mapping);
     shader.isotropic = u.texture == v.texture && (u.texture != TextureId::none || u.value == v.value);
@@ -261,8 +301,8 @@ class Packer {
       v.value = alpha.y;
     }
     shader.distribution = static_cast<FacetDistribution>(from.distribution);
-    scalar(slot::roughness, "roughness", u);
-    if (!shader.isotropic) scalar(slot::roughness_v, "roughness", v);
+    scalar(input, "roughness", u);
+    if (with_v || !shader.isotropic) scalar(input + 1, "roughness", v);
   }
 
   std::size_t texture_count_;
@@ -271,7 +311,7 @@ class Packer {
 /// The shader for shapes that have a colour of their own.
 ShaderRecord with_bound_color(ShaderRecord shader, bool is_tinted) {
   if (shader.type == MaterialType::mix) return shader;
-  if (shader.type == MaterialType::conductor && shader.fresnel == ConductorFresnel::complex_index) {
+  if (shader.has_complex_index()) {
     shader.fresnel = ConductorFresnel::reflectance;
     shader.constant_slots &= ~(7u << slot::second_color);
     shader.textured_slots &= ~(1u << slot::second_color);
