@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "motu/image.h"
+#include "motu/transform.h"
 #include "motu/vector.h"
 
 namespace motu {
@@ -35,9 +36,11 @@ struct UvMapping {
 
 /// A mip-mapped image. (0, 0) is its bottom left corner.
 struct ImageTexture {
-  enum class Wrap : std::uint8_t { repeat, clamp, black, mirror };
-  /// Other than `color`, one number is given in all three channels.
-  enum class Channel : std::uint8_t { color, average, luminance, alpha, red, green, blue };
+  /// `octahedral` is for a map of the sphere: past each edge lies the image after a half turn. It acts on both axes.
+  enum class Wrap : std::uint8_t { repeat, clamp, black, mirror, octahedral };
+  /// Other than `color`, one number is given in all three channels. `luma` is the luminance of the file's values, which
+  /// is then decoded.
+  enum class Channel : std::uint8_t { color, average, luminance, luma, alpha, red, green, blue };
   /// Other than by `uv`, the image holds values on a shape's Ptex faces, in rows from its top left. Its width is then a
   /// power of two, and `mapping` and the wraps do nothing.
   enum class Layout : std::uint8_t {
@@ -136,7 +139,70 @@ struct UdimTexture {
   friend bool operator==(const UdimTexture&, const UdimTexture&) = default;
 };
 
+/// Blends four colours over the unit square, and goes on beyond it.
+struct BilinearTexture {
+  Rgb at_00{0, 0, 0}, at_10{0, 0, 0}, at_01{1, 1, 1}, at_11{1, 1, 1};  ///< The digits are u and v.
+  UvMapping mapping;
+  bool repeats = false;  ///< Every unit square is the same.
+
+  friend bool operator==(const BilinearTexture&, const BilinearTexture&) = default;
+};
+
+/// Dots of radius 0.35, near about half of the points with whole coordinates.
+struct DotsTexture {
+  ColorInput inside, outside;
+  UvMapping mapping;
+
+  friend bool operator==(const DotsTexture&, const DotsTexture&) = default;
+};
+
+/// A pattern that fills the world, with features of about one unit of its own space. Displacement looks it up with
+/// the positions that a mesh is given with.
+struct SolidTexture {
+  static constexpr int max_octaves = 64;
+
+  enum class Kind : std::uint8_t {
+    checks,          ///< 0 in the unit cube at the origin, 1 in its neighbours.
+    fbm,             ///< A sum of octaves of Perlin's noise, around 0.
+    wrinkled,        ///< A sum of their sizes.
+    windy,           ///< Waves in gusts, around 0. Its octaves and roughness are fixed.
+    marble,          ///< Grey-blue layers across y.
+    glaring_marble,  ///< pbrt-v3's, in which two thirds of the colours are extrapolated, up to 40.
+  };
+  Kind kind = Kind::fbm;
+  Transform texture_from_world;
+  int octaves = 8;
+  float roughness = 0.5f;  ///< The strength of an octave, over that of the one before.
+  float variation = 0.2f;  ///< How far noise moves marble's layers.
+  float blur = 0.125f;     ///< In pixels. Octaves that are finer than about twice this are left out.
+
+  friend bool operator==(const SolidTexture&, const SolidTexture&) = default;
+};
+
+/// The size of the cosine between the geometry's normal and a direction in the world. Displacement finds 0.
+struct FacingTexture {
+  Vec3f direction{0, 1, 0};  ///< Of any length but 0.
+
+  friend bool operator==(const FacingTexture&, const FacingTexture&) = default;
+};
+
+/// Gives a texture uvs that follow from the position, in place of the shape's.
+struct ProjectedTexture {
+  enum class Kind : std::uint8_t {
+    planar,       ///< x and y.
+    spherical,    ///< u goes from +z to -z, and v once round, from +x towards +y.
+    cylindrical,  ///< u goes once round, from -x towards -y, and v is z.
+    radial,       ///< The same for the direction from the origin, so that v goes from -1 to 1.
+  };
+  /// A texture with a `UvMapping`, which still applies. The textures that it reads are not projected.
+  TextureId input = TextureId::none;
+  Kind kind = Kind::planar;
+  Transform texture_from_world;
+
+  friend bool operator==(const ProjectedTexture&, const ProjectedTexture&) = default;
+};
+
 using Texture = std::variant<ImageTexture, PtexTexture, ProductTexture, MixTexture, CheckerTexture, MatrixTexture,
-                             MathTexture, UdimTexture>;
+                             MathTexture, UdimTexture, BilinearTexture, DotsTexture, SolidTexture, FacingTexture, ProjectedTexture>;
 
 }  // namespace motu

@@ -10,10 +10,8 @@ namespace motu::inline MOTU_TARGET {
 /// What is read for each hit: of plain numbers for one hit, or of lanes. Only `place` is always read.
 template <class F, class I, class U>
 struct SurfaceWords {
-  struct Place {
-    Vector3<F> coarse, fine;  ///< The position.
-    Vector3<F> normal;        ///< Of the geometry, unit length, to the front unless vertex normals say otherwise.
-    F offset;                 ///< How far along the normal a new ray must start.
+  struct Place : WorldPoint<F> {
+    F offset;  ///< How far along the normal a new ray must start.
     F distance;
     I material, emitter;
     SmoothTriangle<F, U> triangle;

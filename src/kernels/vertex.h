@@ -34,7 +34,7 @@ MOTU_FN Normals normals_at(const SceneView& scene, const HitLanes& hit, const Ve
 /// `width` is the ray's, in world units.
 MOTU_FN TexturePoint texture_point(const HitLanes& hit, Float width, const Vec2& random) {
   const HitLanes::Coordinates& at = hit.coordinates;
-  return {at.uv, width * at.uv_per_length, random, at.face, at.face_uv, width * at.face_uv_per_length};
+  return {at.uv, width * at.uv_per_length, random, at.face, at.face_uv, width * at.face_uv_per_length, &hit.place};
 }
 
 MOTU_FN void begin_vertex(const SceneView& scene, const ShaderRecord& shader, const PathQueue& paths,

@@ -2,21 +2,30 @@
 #pragma once
 #include <cstdint>
 
-#include "motu/vector.h"
+#include "motu/textures.h"
 
 namespace motu {
 
-/// One step of a texture graph's program, which works on a stack of colours.
+/// The width of a camera ray's cone, in pixels. The pixel filter does the antialiasing, so a cone as wide as the pixel
+/// would blur textures a second time.
+constexpr float cone_in_pixels = 0.25f;
+
+/// One step of a texture graph's program. It reads its operands a, b, c and d from slots, and writes a colour to one.
 struct TextureStep {
   enum class Op : std::uint8_t {
-    constant,  ///< Pushes `value`.
-    image,     ///< Pushes a lookup in the image or Ptex file `texture`.
-    udim,      ///< Pushes a lookup in one of the tiles of `texture`, or else `value`.
-    parity,    ///< Pushes 0 or 1 for the square of the checker `texture`.
-    product,   ///< Replaces a, b by a * b.
-    mix,       ///< Replaces a, b, amount by their blend.
-    matrix,    ///< Replaces a by m * a + `value`. The next three steps only hold the columns of m.
-    // Each replaces a, b by what its namesake in `MathTexture` gives.
+    constant,  ///< `value`.
+    solid,     ///< The pattern of `space`.
+    facing,    ///< The size of the cosine between the normal and `value`.
+    // These read uvs: the shape's, or the projection of `space` if there is one.
+    image,     ///< A lookup in the image or Ptex file `texture`.
+    udim,      ///< A lookup in one of the tiles of `texture`, or else `value`.
+    parity,    ///< 0 or 1, for the square of the checker `texture`.
+    dots,      ///< 1 in the dots of `texture`, and 0 between them.
+    bilinear,  ///< The blend of the corners a, b, c and d.
+    product,   ///< a * b.
+    mix,       ///< a blended with b by c.
+    matrix,    ///< The matrix with the columns b, c and d, times a, plus `value`.
+    // Each gives what its namesake in `MathTexture` does.
     sum,
     quotient,
     power,
@@ -24,21 +33,32 @@ struct TextureStep {
     maximum,
     threshold,
   };
-  static constexpr int max_steps = 256, max_nesting = 16;
-  /// A mix keeps two values waiting while it works out its third.
-  static constexpr int max_stack = 2 * max_nesting + 1;
+  static constexpr int max_steps = 1024, max_nesting = 256, max_slots = 64, max_operands = 4;
 
   Op op;
   std::int32_t texture;
   Rgb value;
-  bool exact = false;  ///< Of a lookup: it must have no noise, because what follows is not linear in it.
+  std::int32_t space = -1;  ///< In `spaces`.
+  bool exact = false;       ///< Of a lookup: it must have no noise, because what follows is not linear in it.
+  std::uint8_t result = 0, operands[max_operands] = {};
 
   MOTU_FN bool looks_up() const { return op == Op::image || op == Op::udim; }
 };
 
+/// A `SolidTexture` or a `ProjectedTexture`. A world position p is `linear * (p - coarse - fine) + offset` in it.
+struct TextureSpace {
+  Matrix3<float> linear;
+  Vec3f coarse, fine, offset;
+  ProjectedTexture::Kind projection;
+  SolidTexture::Kind pattern;
+  std::int32_t octaves;
+  float roughness, variation;
+  float blur;  ///< As a share of a ray cone's width.
+};
+
 /// What few images need, beyond a scale and an offset, to find their place.
 struct ImagePlacement {
-  static constexpr std::uint32_t mirror_u = 1, mirror_v = 2, faces = 4, face_corners = 8;
+  static constexpr std::uint32_t mirror_u = 1, mirror_v = 2, faces = 4, face_corners = 8, octahedral = 16;
 
   std::uint32_t flags;
   Vec2f shear;
@@ -53,6 +73,7 @@ struct TextureRecord {
   static constexpr std::uint32_t placed = triangles;             ///< Of all but Ptex: it has a `placement`.
   static constexpr std::uint32_t repeat = 8, black_border = 16;  ///< Along u.
   static constexpr std::uint32_t repeat_v = 32, black_border_v = 64;
+  static constexpr std::uint32_t solid = repeat_v;  ///< Of a graph: it reads positions or normals.
   static constexpr std::uint32_t nearest = 128, invert = 256;
   static constexpr std::uint32_t average = 512, luminance = 1024;
   static constexpr std::uint32_t exact = 2048;  ///< Its values get clamped, so one random texel would be wrong.
@@ -137,6 +158,8 @@ struct TextureTable {
 
   const ImagePlacement* placements = nullptr;
   const std::int32_t* udim_tiles = nullptr;  ///< For each set, its number of squares, then each one's texture, or -1.
+  const TextureSpace* spaces = nullptr;
+  bool has_solids = false;  ///< Some texture reads positions or normals.
 };
 
 }  // namespace motu

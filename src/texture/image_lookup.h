@@ -4,7 +4,9 @@
 
 namespace motu::inline MOTU_TARGET {
 
-/// What an image or a checker has beyond `TextureLanes`.
+MOTU_FN Mask is_in_odd_cell(Float s) { return floor(s) != 2.f * floor(0.5f * s); }
+
+/// What an image or a pattern has beyond `TextureLanes`.
 struct ImageLanes : TextureLanes {
   Vec2 uv_scale, uv_offset;
   Int first_level;
@@ -61,8 +63,13 @@ struct ImagePlace {
   const Float width = to_float(image.width(0)), height = to_float(image.height(0));
 
   const Vec2 shear = read(&ImagePlacement::shear), upright = image.map(point.uv);
-  const Vec2 st{folded(finite(upright.x + point.uv.y * shear.x), ImagePlacement::mirror_u),
-                folded(finite(upright.y + point.uv.x * shear.y), ImagePlacement::mirror_v)};
+  Vec2 st{folded(finite(upright.x + point.uv.y * shear.x), ImagePlacement::mirror_u),
+          folded(finite(upright.y + point.uv.x * shear.y), ImagePlacement::mirror_v)};
+  if (const Mask octahedral = active & has(ImagePlacement::octahedral); any(octahedral)) {
+    const Vec2 within{st.x - floor(st.x), st.y - floor(st.y)};
+    const Mask turned = is_in_odd_cell(st.x) ^ is_in_odd_cell(st.y);
+    st = select(octahedral, select(turned, Vec2{1.f - within.x, 1.f - within.y}, within), st);
+  }
   const Float texels = point.footprint * max(sqrt(sqr(image.uv_scale.x) + sqr(shear.x)) * width,
                                              sqrt(sqr(image.uv_scale.y) + sqr(shear.y)) * height);
   const Mask by_face = active & has(ImagePlacement::faces);

@@ -2,6 +2,7 @@
 #pragma once
 #include "texture/arithmetic.h"
 #include "texture/image_lookup.h"
+#include "texture/patterns.h"
 #include "texture/ptex/lookup.h"
 
 namespace motu::inline MOTU_TARGET {
@@ -33,12 +34,6 @@ inline void prefetch_face(const TextureTable& table, std::int32_t texture, std::
   const std::size_t line = (block & pool.line_mask) + face % (1u << FaceRecord::log_per_block);
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(pool.words) + 64 * line;
   for (const int step : {0, 64, -64}) __builtin_prefetch(reinterpret_cast<const void*>(address + step));
-}
-
-/// Not filtered: the pixel's own samples average the squares.
-MOTU_FN Float checker_parity(const Vec2& st) {
-  const auto odd = [](Float s) { return floor(s) != 2.f * floor(0.5f * s); };
-  return select(odd(st.x) ^ odd(st.y), Float(1.f), Float(0.f));
 }
 
 /// Each lane reads the image of the square that it is in.
@@ -74,56 +69,67 @@ MOTU_FN Float checker_parity(const Vec2& st) {
                 broadcast(step.value));
 }
 
-/// Runs one graph's steps in all active lanes.
-MOTU_FN Color evaluate_graph(const TextureTable& table, const TextureRecord& graph, const TexturePoint& point,
-                             bool exact, Mask active) {
+/// A step that reads uvs. Checks and dots are not filtered: the pixel's own samples average them.
+[[gnu::noinline]] MOTU_FN Color evaluate_on_uvs(const TextureTable& table, const TextureStep& step, const Color* slots,
+                                                const TexturePoint& point, bool exact, Mask active) {
   using Op = TextureStep::Op;
-  Color stack[TextureStep::max_stack];
-  Color* top = stack;  // Past the last value.
-  for (int i = 0; i < graph.step_count; ++i) {
-    const TextureStep& step = table.steps[graph.first_step + i];
-    switch (step.op) {
-      case Op::constant:
-        *top++ = broadcast(step.value);
-        break;
-      case Op::image:
-        *top++ = evaluate_leaf(table, read_texture(table, step.texture), point, exact || step.exact, active);
-        break;
-      case Op::udim:
-        *top++ = evaluate_udim(table, step, point, exact || step.exact, active);
-        break;
-      case Op::parity: {
-        const ImageLanes checker = read_images(table, read_texture(table, step.texture), active);
-        *top++ = splat(checker_parity(place_in_image(table, checker, point, active).st));
-        break;
-      }
-      case Op::product:
-        top -= 1;
-        top[-1] *= top[0];
-        break;
-      case Op::mix:
-        top -= 2;
-        top[-1] = top[-1] * (1.f - top[1].x) + top[0] * top[1].x;
-        break;
-      case Op::matrix: {
-        const TextureStep* const columns = &step + 1;
-        top[-1] = broadcast(columns[0].value) * top[-1].x + broadcast(columns[1].value) * top[-1].y +
-                  broadcast(columns[2].value) * top[-1].z + broadcast(step.value);
-        i += 3;
-        break;
-      }
-      case Op::sum:
-      case Op::quotient:
-      case Op::power:
-      case Op::minimum:
-      case Op::maximum:
-      case Op::threshold:
-        top -= 1;
-        for (int c = 0; c < 3; ++c) top[-1][c] = calculate(step.op, top[-1][c], top[0][c]);
-        break;
-    }
+  if (step.op == Op::udim) return evaluate_udim(table, step, point, exact, active);
+  const TextureLanes texture = read_texture(table, step.texture);
+  if (step.op == Op::image) return evaluate_leaf(table, texture, point, exact, active);
+
+  Vec2 st = place_in_image(table, read_images(table, texture, active), point, active).st;
+  if (step.op == Op::parity) return splat(one_where(is_in_odd_cell(st.x) ^ is_in_odd_cell(st.y)));
+  if (step.op == Op::dots) return splat(one_where(is_in_dot(st)));
+  if (table.records[step.texture].flags & TextureRecord::repeat) st = {st.x - floor(st.x), st.y - floor(st.y)};
+  const auto row = [&](int first) { return lerp(slots[step.operands[first]], slots[step.operands[first + 1]], st.x); };
+  return lerp(row(0), row(2), st.y);
+}
+
+MOTU_FN Color evaluate_step(const TextureTable& table, const TextureStep& step, const Color* slots,
+                            const TexturePoint& point, bool exact, Mask active) {
+  using Op = TextureStep::Op;
+  const auto in = [&](int operand) -> const Color& { return slots[step.operands[operand]]; };
+  switch (step.op) {
+    case Op::constant:
+      return broadcast(step.value);
+    case Op::solid:
+      return evaluate_solid(table.spaces[step.space], point, active);
+    case Op::facing:
+      return splat(point.world ? abs(dot(point.world->normal, broadcast(step.value))) : Float(0.f));
+    case Op::image:
+    case Op::udim:
+    case Op::parity:
+    case Op::dots:
+    case Op::bilinear:
+      if (step.space < 0) return evaluate_on_uvs(table, step, slots, point, exact, active);
+      return evaluate_on_uvs(table, step, slots, projected(table.spaces[step.space], point), exact, active);
+    case Op::product:
+      return in(0) * in(1);
+    case Op::mix:
+      return in(0) * (1.f - in(2).x) + in(1) * in(2).x;
+    case Op::matrix:
+      return in(1) * in(0).x + in(2) * in(0).y + in(3) * in(0).z + broadcast(step.value);
+    default:
+      return {calculate(step.op, in(0).x, in(1).x), calculate(step.op, in(0).y, in(1).y),
+              calculate(step.op, in(0).z, in(1).z)};
   }
-  return top[-1];
+}
+
+/// Runs one graph's steps in all active lanes.
+[[gnu::noinline]] MOTU_FN Color evaluate_graph(const TextureTable& table, const TextureRecord& graph,
+                                               const TexturePoint& point, bool exact, Mask active) {
+  Color slots[TextureStep::max_slots];
+  const TextureStep* const steps = table.steps + graph.first_step;
+  for (int i = 0; i < graph.step_count; ++i)
+    slots[steps[i].result] = evaluate_step(table, steps[i], slots, point, exact || steps[i].exact, active);
+  return slots[steps[graph.step_count - 1].result];
+}
+
+/// The lanes whose texture reads `TexturePoint::world`.
+MOTU_FN Mask is_solid(const TextureTable& table, Int texture, Mask active) {
+  if (!table.has_solids) return false;
+  constexpr std::uint32_t both = TextureRecord::graph | TextureRecord::solid;
+  return (gather(table.records, &TextureRecord::flags, texture, active & (texture >= 0)) & both) == both;
 }
 
 /// Each lane's texture at its point: always finite, and zero where inactive or `texture` names none.

@@ -22,8 +22,14 @@ void for_each_operand(AnyTexture& texture, const Use& use) {
       each(t.input.texture);
     } else if constexpr (std::same_as<Kind, UdimTexture>) {
       for (auto& tile : t.tiles) each(tile);
+    } else if constexpr (std::same_as<Kind, DotsTexture>) {
+      each(t.inside.texture, t.outside.texture);
+    } else if constexpr (std::same_as<Kind, ProjectedTexture>) {
+      each(t.input);
     } else {
-      static_assert(std::same_as<Kind, ImageTexture> || std::same_as<Kind, PtexTexture>);
+      static_assert(std::same_as<Kind, ImageTexture> || std::same_as<Kind, PtexTexture> ||
+                    std::same_as<Kind, BilinearTexture> || std::same_as<Kind, SolidTexture> ||
+                    std::same_as<Kind, FacingTexture>);
     }
   };
   std::visit(of_kind, texture);

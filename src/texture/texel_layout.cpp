@@ -15,6 +15,14 @@ T made_finite(float value) {
 }
 
 template <class T>
+T component_of(const std::byte* texels, std::size_t first, int channel) {
+  if (channel >= 0) return get<T>(texels, first + channel);
+  if (channel == TexelLayout::opaque) return static_cast<T>(full_scale<T>());
+  const auto at = [&](int c) { return static_cast<float>(get<T>(texels, first + c)); };
+  return static_cast<T>(luminance(Rgb{at(0), at(1), at(2)}) + (std::is_integral_v<T> ? 0.5f : 0.f));
+}
+
+template <class T>
 std::optional<std::size_t> pack_as(const TexelLayout layout, std::span<const std::byte> from, int file_channels,
                                    std::byte* to) {
   std::optional<std::size_t> first_nan;
@@ -22,8 +30,7 @@ std::optional<std::size_t> pack_as(const TexelLayout layout, std::span<const std
   for (int c = 0; c < layout.channels; ++c) {
     const int channel = layout.taken[c];
     for (std::size_t i = 0; i < count; ++i) {
-      T value = channel == TexelLayout::opaque ? static_cast<T>(full_scale<T>())
-                                               : get<T>(from.data(), i * file_channels + channel);
+      T value = component_of<T>(from.data(), i * file_channels, channel);
       if constexpr (!std::is_integral_v<T>) {
         float number = value;
         if (std::isnan(number)) {

@@ -12,6 +12,7 @@ namespace motu {
 /// Components keep the file's type. Integers stay encoded, for a table to decode; floats are held linear and finite.
 struct TexelLayout {
   static constexpr int opaque = -1;  ///< A channel that the file lacks, and that is 1 everywhere.
+  static constexpr int luma = -2;    ///< The luminance of the first three, as they are encoded.
 
   TexelType type;
   int channels;              ///< 1 or 3.

@@ -7,6 +7,13 @@
 
 namespace motu::inline MOTU_TARGET {
 
+/// Where a surface is in the world: of plain numbers, or of lanes.
+template <class F>
+struct WorldPoint {
+  Vector3<F> coarse, fine;  ///< The position.
+  Vector3<F> normal;        ///< Of the geometry, unit length, to the front unless vertex normals say otherwise.
+};
+
 struct TexturePoint {
   Vec2 uv;
   Float footprint;  ///< The ray cone's width in uv units; may be 0, huge or NaN.
@@ -15,6 +22,9 @@ struct TexturePoint {
   Int face;
   Vec2 face_uv;
   Float face_footprint;
+  // For solid and projected textures.
+  const WorldPoint<Float>* world = nullptr;  ///< Borrowed. None stands for each texture's own origin.
+  Float world_footprint = 0.f;
 };
 
 /// What every lookup needs of each lane's `TextureRecord`.

@@ -9,33 +9,19 @@
 #include <utility>
 
 #include "motu/error.h"
-#include "texture/arithmetic.h"
+#include "texture/checks.h"
 #include "texture/image_loader.h"
 #include "texture/ptex/loader.h"
 
 namespace motu {
 namespace {
 
-using Op = TextureStep::Op;
 using Channel = ImageTexture::Channel;
 using Layout = ImageTexture::Layout;
 using Wrap = ImageTexture::Wrap;
 
 /// Gathers take signed 32-bit indices.
 constexpr std::size_t max_words = std::numeric_limits<std::int32_t>::max();
-
-void check_finite(const char* what, std::initializer_list<float> values) {
-  for (const float value : values)
-    if (!std::isfinite(value)) throw Error("a texture's {} is {}; expected a finite number", what, value);
-}
-
-void check(const UvMapping& mapping) {
-  check_finite("uv scale", {mapping.scale.x, mapping.scale.y});
-  check_finite("uv offset", {mapping.offset.x, mapping.offset.y});
-  check_finite("uv shear", {mapping.shear.x, mapping.shear.y});
-}
-
-void check(const char* what, const Rgb& value) { check_finite(what, {value.x, value.y, value.z}); }
 
 /// With no gamma unless the curve has one, so that equal encodings compare equal.
 Encoding checked(const Encoding& encoding) {
@@ -48,6 +34,7 @@ Encoding checked(const Encoding& encoding) {
 /// Alpha is always linear.
 TexelLayout layout_of(const ImageTexture& texture, TexelType type, int channels) {
   if (texture.channel == Channel::alpha) return {type, 1, {channels % 2 == 0 ? channels - 1 : TexelLayout::opaque}};
+  if (texture.channel == Channel::luma) return {type, 1, {channels < 3 ? 0 : TexelLayout::luma}, checked(texture.encoding)};
   if (const int single = static_cast<int>(texture.channel) - static_cast<int>(Channel::red); single >= 0)
     return {type, 1, {channels < 3 ? 0 : single, 1, 2}, checked(texture.encoding)};
   return {type, channels < 3 ? 1 : 3, {0, 1, 2}, checked(texture.encoding)};
@@ -74,11 +61,13 @@ std::uint32_t flag(bool on, std::uint32_t bit) { return on ? bit : 0; }
 /// Along u, then along v.
 std::pair<Wrap, Wrap> wraps_of(const ImageTexture& texture) {
   if (texture.layout != Layout::uv) return {Wrap::clamp, Wrap::clamp};
+  if (texture.wrap == Wrap::octahedral || texture.wrap_v == Wrap::octahedral) return {Wrap::octahedral, Wrap::octahedral};
   return {texture.wrap, texture.wrap_v.value_or(texture.wrap)};
 }
 
 ImagePlacement placement_of(const ImageTexture& texture, const PyramidShape& shape) {
   const auto [u, v] = wraps_of(texture);
+  if (u == Wrap::octahedral) return {ImagePlacement::octahedral};
   if (texture.layout == Layout::uv)
     return {flag(u == Wrap::mirror, ImagePlacement::mirror_u) | flag(v == Wrap::mirror, ImagePlacement::mirror_v)};
   const int side = texture.layout == Layout::face_corners ? 2 : 1;
@@ -132,11 +121,6 @@ Loader& find_loader(Loaders<Loader>& loaders, TextureCache& cache, const OpenSou
   for (const auto& loader : loaders)
     if (loader->layout() == layout) return *loader;
   return *loaders.emplace_back(std::make_unique<Loader>(cache, source(), layout));
-}
-
-template <class T>
-std::int32_t count_of(const std::vector<T>& items) {
-  return static_cast<std::int32_t>(items.size());
 }
 
 template <class T>
@@ -247,7 +231,7 @@ TextureStore::PtexFile& TextureStore::file_of(const PtexTexture& texture,
 }
 
 void TextureStore::append(const ImageTexture& texture, ImageFile& file) {
-  check(texture.mapping);
+  check_mapping(texture.mapping);
   check_finite("scale", {texture.scale});
   const auto source = [&] {
     if (!texture.image && !texture.source)
@@ -296,101 +280,8 @@ void TextureStore::append_leaf(TextureRecord record, TileLoader& loader, const E
   record.first_decode = find_decode_table(layout.type, is_integer(layout.type) ? encoding : Encoding{});
   record.flags |= flag(record.scale == 1 && record.first_decode == 0, TextureRecord::usual);
   records_.push_back(record);
-  nesting_.push_back(0);
   loaders_.resize(records_.size());
   loaders_.back() = &loader;
-}
-
-void TextureStore::append(const ProductTexture& texture) {
-  append_graph(joined(joined({}, texture.a, false), texture.b, true), {{Op::product}});
-}
-
-void TextureStore::append(const MixTexture& texture) {
-  const Program ends = joined(joined({}, texture.a, false), texture.b, false);
-  const float amount = texture.amount.value;
-  append_graph(joined(ends, {{amount, amount, amount}, texture.amount.texture}, true), {{Op::mix}});
-}
-
-void TextureStore::append(const CheckerTexture& texture) {
-  check(texture.mapping);
-  Program operands = joined(joined({}, texture.even, false), texture.odd, false);
-  operands.steps.push_back({Op::parity, count_of(records_)});
-  append_graph(operands, {{Op::mix}}, texture.mapping);
-}
-
-void TextureStore::append(const MatrixTexture& texture) {
-  const auto& [x, y, z] = texture.matrix;
-  for (const Rgb& column : {x, y, z}) check("matrix", column);
-  check("offset", texture.offset);
-  append_graph(joined({}, texture.input, false),
-               {{Op::matrix, 0, texture.offset}, {Op::constant, 0, x}, {Op::constant, 0, y}, {Op::constant, 0, z}});
-}
-
-void TextureStore::append(const MathTexture& texture) {
-  static_assert(step_of(MathTexture::Operation::threshold) == Op::threshold);
-  const Op op = step_of(texture.operation);
-  Program operands = joined(joined({}, texture.a, false), texture.b, false);
-  for (TextureStep& step : operands.steps) step.exact |= op != Op::sum;
-  append_graph(operands, {{op}});
-}
-
-void TextureStore::append(const UdimTexture& texture) {
-  check(texture.mapping);
-  check("fallback", texture.fallback);
-  if (std::ssize(texture.tiles) > UdimTexture::max_tiles)
-    throw Error("a texture has {} UDIM tiles; expected at most {}", texture.tiles.size(), UdimTexture::max_tiles);
-  for (const TextureId tile : texture.tiles)
-    if (tile != TextureId::none && operand(tile).flags & (TextureRecord::graph | TextureRecord::ptex))
-      throw Error("a UDIM tile is texture {}; expected an image", static_cast<std::int32_t>(tile));
-  append_graph({}, {{Op::udim, count_of(records_), texture.fallback}}, texture.mapping);
-  records_.back().first_level = count_of(udim_tiles_);
-  udim_tiles_.push_back(count_of(texture.tiles));
-  for (const TextureId tile : texture.tiles) udim_tiles_.push_back(static_cast<std::int32_t>(tile));
-}
-
-const TextureRecord& TextureStore::operand(TextureId id) const {
-  if (static_cast<std::size_t>(id) >= size())
-    throw Error("a texture refers to texture {}; expected one of the {} added before it", static_cast<std::int32_t>(id),
-                size());
-  return records_[static_cast<std::size_t>(id)];
-}
-
-/// `program`, then the steps that push `input`. All of a graph's lookups use the same random numbers, and the mean of a
-/// product of two such values is not the product of their means. So an input that `multiplies` noise is made exact.
-TextureStore::Program TextureStore::joined(Program program, const ColorInput& input, bool multiplies) const {
-  std::vector<TextureStep>& steps = program.steps;
-  if (input.texture == TextureId::none) {
-    check("constant", input.value);
-    steps.push_back({Op::constant, 0, input.value});
-    return program;
-  }
-  const auto id = static_cast<std::int32_t>(input.texture);
-  const TextureRecord& record = operand(input.texture);
-  const bool exact =
-      multiplies && std::ranges::any_of(steps, [](const TextureStep& step) { return step.looks_up() && !step.exact; });
-  const auto push = [&](TextureStep step) {
-    step.exact |= exact;
-    steps.push_back(step);
-  };
-  if (!(record.flags & TextureRecord::graph)) push({Op::image, id});
-  for (int i = 0; i < record.step_count; ++i) push(steps_[record.first_step + i]);
-  program.nesting = std::max(program.nesting, nesting_[id]);
-  return program;
-}
-
-void TextureStore::append_graph(const Program& operands, std::initializer_list<TextureStep> last,
-                                const UvMapping& mapping) {
-  const int nesting = operands.nesting + 1, step_count = count_of(operands.steps) + static_cast<int>(last.size());
-  if (nesting > TextureStep::max_nesting)
-    throw Error("textures nest {} deep; expected at most {}", nesting, TextureStep::max_nesting);
-  if (step_count > TextureStep::max_steps)
-    throw Error("a texture is made of {} textures and constants, counting each use; expected at most {}", step_count,
-                TextureStep::max_steps);
-  records_.push_back({.flags = TextureRecord::graph, .first_step = count_of(steps_), .step_count = step_count});
-  place(records_.back(), mapping);
-  nesting_.push_back(nesting);
-  steps_.insert(steps_.end(), operands.steps.begin(), operands.steps.end());
-  steps_.insert(steps_.end(), last);
 }
 
 std::int32_t TextureStore::find_decode_table(TexelType type, const Encoding& encoding) {
@@ -425,7 +316,7 @@ std::unique_lock<std::mutex> TextureStore::keep_memory_limit() const { return st
 TextureTable TextureStore::table() const {
   return {records_.data(),    count_of(records_),        steps_.data(),      level_starts_.data(),
           decode_.data(),     files_->cache.pool.view(), &TileLoader::serve, static_cast<const void*>(loaders_.data()),
-          placements_.data(), udim_tiles_.data()};
+          placements_.data(), udim_tiles_.data(), spaces_.data(), has_solids_};
 }
 
 bool TextureStore::failed() const { return files_->cache.failed(); }
@@ -453,7 +344,7 @@ TextureStatistics TextureStore::statistics() const {
 
 std::size_t TextureStore::bytes() const {
   return bytes_of_items(records_) + bytes_of_items(steps_) + bytes_of_items(level_starts_) + bytes_of_items(decode_) +
-         bytes_of_items(placements_) + bytes_of_items(udim_tiles_) + roots_ * sizeof(std::uint32_t);
+         bytes_of_items(placements_) + bytes_of_items(udim_tiles_) + bytes_of_items(spaces_) + roots_ * sizeof(std::uint32_t);
 }
 
 }  // namespace motu

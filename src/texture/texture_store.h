@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "motu/textures.h"
-#include "packed/texture_records.h"
+#include "texture/programs.h"
 
 namespace motu {
 
@@ -85,11 +85,7 @@ class TextureStore {
     ImageFile* image = nullptr;
     PtexFile* ptex = nullptr;
   };
-  /// A graph, or a part of one, in postfix order.
-  struct Program {
-    std::vector<TextureStep> steps;
-    int nesting = 0;
-  };
+  using NodeId = TexturePrograms::NodeId;
 
   explicit TextureStore(std::shared_ptr<Files> files) : files_(std::move(files)) {}
   TextureStore(const TextureStore&) = default;
@@ -106,12 +102,17 @@ class TextureStore {
   void append(const MatrixTexture& texture);
   void append(const MathTexture& texture);
   void append(const UdimTexture& texture);
+  void append(const BilinearTexture& texture);
+  void append(const DotsTexture& texture);
+  void append(const SolidTexture& texture);
+  void append(const FacingTexture& texture);
+  void append(const ProjectedTexture& texture);
   /// Gives `record` its mapping, and a placement if it needs one.
   void place(TextureRecord& record, const UvMapping& mapping, ImagePlacement placement = {});
   void append_leaf(TextureRecord record, TileLoader& loader, const Encoding& encoding);
-  void append_graph(const Program& operands, std::initializer_list<TextureStep> last, const UvMapping& mapping = {});
+  void append_graph(NodeId root, const UvMapping& mapping = {});
   const TextureRecord& operand(TextureId id) const;
-  Program joined(Program program, const ColorInput& input, bool multiplies) const;
+  NodeId node_of(const ColorInput& input);
 
   std::int32_t find_decode_table(TexelType type, const Encoding& encoding);
 
@@ -120,7 +121,9 @@ class TextureStore {
   std::vector<TileLoader*> loaders_;
   std::vector<TileLoader*> in_memory_;  ///< Until `finish`.
   std::vector<TextureRecord> records_;
-  std::vector<int> nesting_;  ///< For each record.
+  TexturePrograms programs_;
+  std::map<TextureId, NodeId> nodes_;  ///< Of graphs, and of the textures that they read.
+  std::vector<TextureSpace> spaces_;
   std::vector<TextureStep> steps_;
   std::vector<std::int32_t> level_starts_, udim_tiles_;
   std::vector<ImagePlacement> placements_;
@@ -128,7 +131,7 @@ class TextureStore {
   std::map<std::tuple<TexelType, Encoding::Curve, float>, std::int32_t> decode_index_;
   std::shared_ptr<Files> files_;
   std::size_t roots_ = 0;  ///< In the cache when the last texture was added.
-  bool finished_ = false;
+  bool has_solids_ = false, finished_ = false;
 };
 
 }  // namespace motu
