@@ -202,7 +202,8 @@ struct ProjectedTexture {
   friend bool operator==(const ProjectedTexture&, const ProjectedTexture&) = default;
 };
 
-using Texture = std::variant<ImageTexture, PtexTexture, ProductTexture, MixTexture, CheckerTexture, MatrixTexture,
-                             MathTexture, UdimTexture, BilinearTexture, DotsTexture, SolidTexture, FacingTexture, ProjectedTexture>;
+using Texture =
+    std::variant<ImageTexture, PtexTexture, ProductTexture, MixTexture, CheckerTexture, MatrixTexture, MathTexture,
+                 UdimTexture, BilinearTexture, DotsTexture, SolidTexture, FacingTexture, ProjectedTexture>;
 
 }  // namespace motu

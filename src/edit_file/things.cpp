@@ -174,7 +174,12 @@ std::vector<Thing> possible_things(Target::Kind kind) {
               new_thing("checker"),
               TextureThing{MatrixTexture{}},
               TextureThing{MathTexture{}},
-              TextureThing{UdimTexture{}}};
+              TextureThing{UdimTexture{}},
+              TextureThing{BilinearTexture{}},
+              TextureThing{DotsTexture{}},
+              TextureThing{SolidTexture{}},
+              TextureThing{FacingTexture{}},
+              TextureThing{ProjectedTexture{}}};
     case Target::Kind::shape:
       return {ShapeThing{.emission = Emission{}, .placement = Placement({}, {.position_key = "offset"})}};
     case Target::Kind::instance:

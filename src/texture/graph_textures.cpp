@@ -108,8 +108,9 @@ void TextureStore::append(const ProjectedTexture& texture) {
   operand(texture.input);
   if (!std::visit([](const auto& input) { return requires { input.mapping; }; },
                   definitions_[static_cast<std::size_t>(texture.input)])) {
-    throw Error("texture {} is projected; expected one that reads uvs: an image, tiles, checks, dots or a bilinear blend",
-                static_cast<std::int32_t>(texture.input));
+    throw Error(
+        "texture {} is projected; expected one that reads uvs: an image, tiles, checks, dots or a bilinear blend",
+        static_cast<std::int32_t>(texture.input));
   }
   TextureSpace space = space_of(texture.texture_from_world);
   space.projection = texture.kind;

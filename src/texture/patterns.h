@@ -61,8 +61,8 @@ MOTU_FN SolidPoint solid_point(const TextureSpace& space, const TexturePoint& po
 /// point later. The curve number `last` goes on to the end.
 MOTU_FN Color marble_color(Float t, int last) {
   constexpr Rgb stone{0.58f, 0.58f, 0.6f};
-  constexpr Rgb controls[9] = {stone, stone, stone, {0.5f, 0.5f, 0.5f}, {0.6f, 0.59f, 0.58f},
-                               stone, stone, {0.2f, 0.2f, 0.33f}, stone};
+  constexpr Rgb controls[9] = {
+      stone, stone, stone, {0.5f, 0.5f, 0.5f}, {0.6f, 0.59f, 0.58f}, stone, stone, {0.2f, 0.2f, 0.33f}, stone};
   Color color = splat(0.f);
   for (int first = 0; first <= last; ++first) {
     const Float along = 6.f * t - static_cast<float>(first), rest = 1.f - along;

@@ -34,7 +34,8 @@ Encoding checked(const Encoding& encoding) {
 /// Alpha is always linear.
 TexelLayout layout_of(const ImageTexture& texture, TexelType type, int channels) {
   if (texture.channel == Channel::alpha) return {type, 1, {channels % 2 == 0 ? channels - 1 : TexelLayout::opaque}};
-  if (texture.channel == Channel::luma) return {type, 1, {channels < 3 ? 0 : TexelLayout::luma}, checked(texture.encoding)};
+  if (texture.channel == Channel::luma)
+    return {type, 1, {channels < 3 ? 0 : TexelLayout::luma}, checked(texture.encoding)};
   if (const int single = static_cast<int>(texture.channel) - static_cast<int>(Channel::red); single >= 0)
     return {type, 1, {channels < 3 ? 0 : single, 1, 2}, checked(texture.encoding)};
   return {type, channels < 3 ? 1 : 3, {0, 1, 2}, checked(texture.encoding)};
@@ -61,7 +62,8 @@ std::uint32_t flag(bool on, std::uint32_t bit) { return on ? bit : 0; }
 /// Along u, then along v.
 std::pair<Wrap, Wrap> wraps_of(const ImageTexture& texture) {
   if (texture.layout != Layout::uv) return {Wrap::clamp, Wrap::clamp};
-  if (texture.wrap == Wrap::octahedral || texture.wrap_v == Wrap::octahedral) return {Wrap::octahedral, Wrap::octahedral};
+  if (texture.wrap == Wrap::octahedral || texture.wrap_v == Wrap::octahedral)
+    return {Wrap::octahedral, Wrap::octahedral};
   return {texture.wrap, texture.wrap_v.value_or(texture.wrap)};
 }
 
@@ -316,7 +318,7 @@ std::unique_lock<std::mutex> TextureStore::keep_memory_limit() const { return st
 TextureTable TextureStore::table() const {
   return {records_.data(),    count_of(records_),        steps_.data(),      level_starts_.data(),
           decode_.data(),     files_->cache.pool.view(), &TileLoader::serve, static_cast<const void*>(loaders_.data()),
-          placements_.data(), udim_tiles_.data(), spaces_.data(), has_solids_};
+          placements_.data(), udim_tiles_.data(),        spaces_.data(),     has_solids_};
 }
 
 bool TextureStore::failed() const { return files_->cache.failed(); }
@@ -344,7 +346,8 @@ TextureStatistics TextureStore::statistics() const {
 
 std::size_t TextureStore::bytes() const {
   return bytes_of_items(records_) + bytes_of_items(steps_) + bytes_of_items(level_starts_) + bytes_of_items(decode_) +
-         bytes_of_items(placements_) + bytes_of_items(udim_tiles_) + bytes_of_items(spaces_) + roots_ * sizeof(std::uint32_t);
+         bytes_of_items(placements_) + bytes_of_items(udim_tiles_) + bytes_of_items(spaces_) +
+         roots_ * sizeof(std::uint32_t);
 }
 
 }  // namespace motu

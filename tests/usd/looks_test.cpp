@@ -352,7 +352,7 @@ TEST_F(Looks, BadNetworksAreNamedAndReplaced) {
   for (int i = 1; i <= 40; ++i)
     chain += shader(i == 40 ? "N" : fmt::format("N{}", i), "ND_multiply_color3",
                     fmt::format("color3f in1 <- N{0}.out; color3f in2 <- N{0}.out", i - 1));
-  EXPECT_THAT(findings(load_look(glowing_materialx(chain)), Finding::fallback), HasSubstr("more than 256 steps"));
+  EXPECT_THAT(findings(load_look(glowing_materialx(chain)), Finding::fallback), HasSubstr("more than 1024 steps"));
 }
 
 TEST_F(Looks, NodeGraphsAreSeenThrough) {

@@ -28,6 +28,8 @@ Rgb texel(const ImageTexture& texture, const Image& image, int x, int y) {
   Rgb color = linear_color(image, texture.encoding, x, y);
   if (texture.channel == ImageTexture::Channel::average) color = grey((color.x + color.y + color.z) / 3);
   if (texture.channel == ImageTexture::Channel::luminance) color = grey(luminance(color));
+  if (texture.channel == ImageTexture::Channel::luma)
+    color = grey(texture.encoding.to_linear(luminance(linear_color(image, {}, x, y))));
   if (texture.channel == ImageTexture::Channel::alpha)
     color = grey(image.channels % 2 == 0 ? image.value(x, y, image.channels - 1) : 1);
   if (texture.channel >= ImageTexture::Channel::red)
@@ -124,7 +126,8 @@ std::string Textures::describe(const ImageTexture& texture, Kind kind) {
   layout_.require(texture.layout == ImageTexture::Layout::uv, "image of values on faces");
   layout_.require(texture.wrap != ImageTexture::Wrap::mirror && texture.wrap_v.value_or(texture.wrap) == texture.wrap,
                   "mirrored image, nor one that wraps differently along u and v");
-  constexpr std::array wraps{"repeat", "clamp", "black"};
+  layout_.require(!(layout_.v3() && texture.wrap == ImageTexture::Wrap::octahedral), "octahedral wrap");
+  constexpr std::array wraps{"repeat", "clamp", "black", "", "octahedralsphere"};
   return fmt::format(R"("imagemap" "string filename" {} "string wrap" "{}"{}{})", write_image(texture, kind),
                      wraps.at(static_cast<int>(texture.wrap)), texture.nearest ? R"( "string filter" "point")" : "",
                      mapping_parameters(texture.mapping, layout_));
@@ -168,6 +171,20 @@ std::string Textures::describe(const MixTexture& texture, Kind kind) {
 std::string Textures::describe(const CheckerTexture& texture, Kind kind) {
   std::string text = R"("checkerboard")" + input_parameter("tex1", texture.even, kind);
   text += input_parameter("tex2", texture.odd, kind);
+  return text + mapping_parameters(texture.mapping, layout_);
+}
+
+std::string Textures::describe(const BilinearTexture& texture, Kind kind) {
+  layout_.require(!texture.repeats, "bilinear blend that repeats");
+  return R"("bilerp")" + input_parameter("v00", {texture.at_00}, kind) + input_parameter("v10", {texture.at_10}, kind) +
+         input_parameter("v01", {texture.at_01}, kind) + input_parameter("v11", {texture.at_11}, kind) +
+         mapping_parameters(texture.mapping, layout_);
+}
+
+/// pbrt has the two names the other way round.
+std::string Textures::describe(const DotsTexture& texture, Kind kind) {
+  std::string text = R"("dots")" + input_parameter("outside", texture.inside, kind);
+  text += input_parameter("inside", texture.outside, kind);
   return text + mapping_parameters(texture.mapping, layout_);
 }
 

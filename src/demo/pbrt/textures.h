@@ -53,6 +53,11 @@ class Textures {
   std::string describe(const MatrixTexture&, Kind) const { return refuse("colour matrix"); }
   std::string describe(const MathTexture&, Kind) const { return refuse("arithmetic on textures but products"); }
   std::string describe(const UdimTexture&, Kind) const { return refuse("UDIM tiles"); }
+  std::string describe(const BilinearTexture& texture, Kind kind);
+  std::string describe(const DotsTexture& texture, Kind kind);
+  std::string describe(const SolidTexture&, Kind) const { return refuse("solid textures"); }
+  std::string describe(const FacingTexture&, Kind) const { return refuse("textures of the normal"); }
+  std::string describe(const ProjectedTexture&, Kind) const { return refuse("projected textures"); }
   std::string refuse(std::string_view feature) const;
 
   const Layout& layout_;
