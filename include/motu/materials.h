@@ -25,9 +25,6 @@ struct Roughness {
 struct Relief {
   TextureId bump = TextureId::none;        ///< A height along the normal, in world units.
   TextureId normal_map = TextureId::none;  ///< 0 to 1 stands for -1 to 1 along dp/du, across it, and along the normal.
-  /// What a step in u or v is taken to be. Where a triangle has vertex normals, pbrt makes two tangents at right angles
-  /// from dp/du: as long as it in v4, and of length 1 and reversed in v3. Its normal maps never follow mirrored uvs.
-  enum class Tangents : std::uint8_t { of_surface, pbrt_v3, pbrt_v4 } tangents = Tangents::of_surface;
 
   friend bool operator==(const Relief&, const Relief&) = default;
 };

@@ -92,8 +92,7 @@ enum class ConductorFresnel : std::uint8_t { complex_index, reflectance, constan
 /// The first three have the values of `Subsurface::Form`.
 enum class SubsurfaceKind : std::uint8_t { none, coefficients, reflectance, scatter_distance };
 
-/// The last three are for `Relief::Tangents`.
-enum class ReliefKind : std::uint8_t { none, bump, normal_map, v3_bump, v4_bump, v4_normal_map };
+enum class ReliefKind : std::uint8_t { none, bump, normal_map };
 
 /// What materials must share to be shaded in one call. Its index is the wavefront's sort key.
 struct ShaderRecord {

@@ -176,9 +176,7 @@ class Packer {
     const bool mapped = from.normal_map != TextureId::none;
     if (!mapped && from.bump == TextureId::none) return;
     record.relief = mapped ? use_texture("normal map", from.normal_map) : use_texture("bump map", from.bump);
-    using enum ReliefKind;
-    constexpr ReliefKind kinds[2][3] = {{bump, v3_bump, v4_bump}, {normal_map, v4_normal_map, v4_normal_map}};
-    shader.relief = kinds[mapped][static_cast<int>(from.tangents)];
+    shader.relief = mapped ? ReliefKind::normal_map : ReliefKind::bump;
   }
 
  private:
