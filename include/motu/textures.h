@@ -174,7 +174,7 @@ struct SolidTexture {
   int octaves = 8;
   float roughness = 0.5f;  ///< The strength of an octave, over that of the one before.
   float variation = 0.2f;  ///< How far noise moves marble's layers.
-  float blur = 0.125f;     ///< In pixels. Octaves that are finer than about twice this are left out.
+  float blur = 0.5f;       ///< A share of a ray's width. Octaves that are finer than about twice this are left out.
 
   friend bool operator==(const SolidTexture&, const SolidTexture&) = default;
 };

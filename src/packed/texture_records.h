@@ -6,10 +6,6 @@
 
 namespace motu {
 
-/// The width of a camera ray's cone, in pixels. The pixel filter does the antialiasing, so a cone as wide as the pixel
-/// would blur textures a second time.
-constexpr float cone_in_pixels = 0.25f;
-
 /// One step of a texture graph's program. It reads its operands a, b, c and d from slots, and writes a colour to one.
 struct TextureStep {
   enum class Op : std::uint8_t {
@@ -52,8 +48,7 @@ struct TextureSpace {
   ProjectedTexture::Kind projection;
   SolidTexture::Kind pattern;
   std::int32_t octaves;
-  float roughness, variation;
-  float blur;  ///< As a share of a ray cone's width.
+  float roughness, variation, blur;
 };
 
 /// What few images need, beyond a scale and an offset, to find their place.

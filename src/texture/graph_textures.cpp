@@ -93,7 +93,7 @@ void TextureStore::append(const SolidTexture& texture) {
   space.octaves = texture.octaves;
   space.roughness = texture.roughness;
   space.variation = texture.variation;
-  space.blur = texture.blur / cone_in_pixels;
+  space.blur = texture.blur;
   append_graph(programs_.add({.op = Op::solid, .space = count_of(spaces_)}));
   spaces_.push_back(space);
 }
