@@ -221,6 +221,7 @@ struct alignas(line_bytes) ObjectHeader {
   std::uint32_t shapes;     ///< The `Shape` table, in words from the object's start.
   std::uint32_t instance_channels;  ///< Likewise, a word for each instance, if any `relinks`.
   std::uint32_t id;                 ///< The `ObjectId`; a local frame has its parent's.
+  Vec3d anchor;  ///< The origin of its stored coordinates, in the space that its shapes were given in.
 };
 
 /// What a tracer needs to know of a block, and of the lines that edits have put after it.

@@ -119,6 +119,7 @@ struct alignas(line_bytes) Hit {
   }
 
   MOTU_FN std::uint32_t object_id() const { return header_of(object).id; }
+  MOTU_FN const Vec3d& object_anchor() const { return header_of(object).anchor; }
 
   /// The kinds of ray that see the shape here.
   MOTU_FN std::uint8_t visibility(const Shape& of) const {

@@ -175,6 +175,7 @@ void ObjectPlan::write_tables(std::byte* start) const {
   header.shapes = first_shape_word;
   header.instance_channels = static_cast<std::uint32_t>(first_channels_);
   header.id = object_.id;
+  header.anchor = object_.anchor;
   auto* words = reinterpret_cast<std::uint32_t*>(start);
   auto* shapes = reinterpret_cast<Shape*>(words + first_shape_word);
   for (Shape shape : object_.geometry.shapes) {
