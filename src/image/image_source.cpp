@@ -154,10 +154,10 @@ bool has_transparency(const TileSource& source) {
 Image read_image(const fs::path& path) {
   const auto decoder = open_decoder(path);
   Image image = decoder->shape;
-  // Only reserved, so that a short file with a large header fails before it costs memory.
-  image.texels.reserve(std::size_t{1} * image.width * image.height * image.channels * bytes_of(image.type));
   int top = 0;
   decoder->read_strips([&](const Image& strip) {
+    // Only now, and only reserved, so that a short file with a large header fails before it costs memory.
+    image.texels.reserve(std::size_t{1} * image.width * image.height * image.channels * bytes_of(image.type));
     refuse_nan(path, strip, std::exchange(top, top + strip.height));
     image.texels.insert(image.texels.end(), strip.texels.begin(), strip.texels.end());
   });

@@ -26,7 +26,8 @@ class PngDecoder final : public Decoder {
     guarded([&] { png_read_info(png_.state, png_.info); });
     const png_uint_32 width = png_get_image_width(png_.state, png_.info);
     const png_uint_32 height = png_get_image_height(png_.state, png_.info);
-    check_size(file, width, height, 8 * 1032);
+    const int texel_bits = png_get_bit_depth(png_.state, png_.info) * png_get_channels(png_.state, png_.info);
+    check_size(file, width, height, 8. * 1032 / texel_bits);  // Deflate's best is 1,032 bytes in one.
     double gamma = 0;
     png_get_gAMA(png_.state, png_.info, &gamma);
     if (std::abs(gamma - 1) < 0.1) hints.is_srgb = false;

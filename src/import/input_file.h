@@ -13,6 +13,10 @@ namespace motu {
 /// A file that is read once from its start, and unpacked if it is gzipped.
 class InputFile {
  public:
+  /// No start of a gzipped file may unpack to more than `spare_bytes` beyond `max_ratio` times its size. Scenes shrink
+  /// about 5 times, and deflate can do 1,032.
+  static constexpr std::uint64_t spare_bytes = 256 << 20, max_ratio = 100;
+
   /// Throws `Error` unless `path` is a readable, regular file.
   explicit InputFile(const std::filesystem::path& path);
 
@@ -30,9 +34,13 @@ class InputFile {
   struct Close {
     void operator()(gzFile_s* file) const;
   };
+
+  void look_ahead_for_bomb();
+
   std::string name_;
   std::unique_ptr<gzFile_s, Close> file_;
   std::uint64_t size_ = 0;
+  std::uint64_t unpacked_ = 0, known_harmless_ = 0;
   bool compressed_ = false;
 };
 

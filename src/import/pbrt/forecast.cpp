@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "import/pbrt/lexer.h"
 #include "motu/error.h"
 
 namespace motu::pbrt {
@@ -23,6 +22,27 @@ bool may_name_files(std::string_view text) {
 
 std::filesystem::path resolve(const std::filesystem::path& scene, std::string_view name) {
   return scene.parent_path() / name;
+}
+
+std::uint64_t read_head(const std::filesystem::path& text_file, std::uint64_t offset,
+                        const std::function<void(const NamedFile&)>& use) {
+  std::uint64_t tokenised = 0;
+  try {
+    TextSplitter splitter(text_file, cut_between_tokens, survey_chunk_bytes);
+    TextChunk chunk;
+    Tokens tokens;
+    while (!chunk.is_last && chunk.offset < offset + max_head_bytes && tokenised < max_tokenised_bytes) {
+      splitter.read(chunk);
+      if (offset == 0 && !may_name_files(chunk.text)) break;
+      tokenised += chunk.text.size();
+      tokenise(chunk, tokens);
+      for (const NamedFile& named : tokens.files)
+        if (named.offset >= offset) use(named);
+    }
+  } catch (const Error&) {
+    return tokenised;  // The reader meets it in its place.
+  }
+  return tokenised;
 }
 
 bool Forecast::expect(const std::filesystem::path& path) {
@@ -60,23 +80,13 @@ void Forecast::survey(const std::filesystem::path& text_file, std::uint64_t offs
 }
 
 void Forecast::survey_head(const std::filesystem::path& text_file, std::uint64_t offset,
-                           std::deque<std::filesystem::path>& included) try {
+                           std::deque<std::filesystem::path>& included) {
   surveyed_bytes_ += survey_chunk_bytes;  // Opening a file costs about as much as reading a chunk.
-  TextSplitter splitter(text_file, cut_between_tokens, survey_chunk_bytes);
-  TextChunk chunk;
-  Tokens tokens;
-  while (!chunk.is_last && chunk.offset < offset + max_head_bytes && tokenised_bytes_ < max_tokenised_bytes) {
-    splitter.read(chunk);
-    if (offset == 0 && !may_name_files(chunk.text)) return;
-    tokenised_bytes_ += chunk.text.size();
-    tokenise(chunk, tokens);
-    for (const NamedFile& named : tokens.files)
-      if (const std::filesystem::path path = resolve(scene_, named.name);
-          named.offset >= offset && expect(path) && !named.is_mesh)
-        included.push_back(path);
-  }
-} catch (const Error&) {
-  return;  // The reader meets it in its place.
+  if (tokenised_bytes_ >= max_tokenised_bytes) return;
+  tokenised_bytes_ += read_head(text_file, offset, [&](const NamedFile& named) {
+    if (const std::filesystem::path path = resolve(scene_, named.name); expect(path) && !named.is_mesh)
+      included.push_back(path);
+  });
 }
 
 }  // namespace motu::pbrt

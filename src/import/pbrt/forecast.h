@@ -2,16 +2,23 @@
 #include <cstdint>
 #include <deque>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 
+#include "import/pbrt/lexer.h"
 #include "motu/input_log.h"
 
 namespace motu::pbrt {
 
 /// Where a file that a scene names is: names are relative to the folder of the top file, whichever file has them.
 std::filesystem::path resolve(const std::filesystem::path& scene, std::string_view name);
+
+/// Calls `use` for the files that the head of `text_file` names from `offset` on, and returns how many bytes it
+/// tokenised. What is wrong is passed over.
+std::uint64_t read_head(const std::filesystem::path& text_file, std::uint64_t offset,
+                        const std::function<void(const NamedFile&)>& use);
 
 /// Tells a log how many bytes of scene files and meshes are to come, as early as that can be known.
 class Forecast {

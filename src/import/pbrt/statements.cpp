@@ -10,7 +10,7 @@
 namespace motu::pbrt {
 namespace {
 
-constexpr std::size_t max_include_depth = 64, max_includes = 500'000, max_parameters = 1000;
+constexpr std::size_t max_parameters = 1000;
 constexpr std::size_t max_numbers = std::size_t{1} << 30, max_strings = 1 << 16;
 constexpr std::size_t max_recycled_numbers = 1 << 22, max_spares = 32;
 
@@ -61,6 +61,8 @@ std::string_view take_word(std::string_view& text) {
 
 }  // namespace
 
+StatementReader::StatementReader(SceneFiles& files) : files_(files), budget_(files.scene()) {}
+
 Statement* StatementReader::next() {
   clear_parameters();
   statement_.later_numbers.clear();
@@ -71,6 +73,7 @@ Statement* StatementReader::next() {
     statement_.offset = in.offset();
     if (ended) {
       const bool imported = file->imported;
+      budget_.finish(*file->name, statement_.offset);
       files_.close_innermost();
       if (!imported) continue;
       statement_.directive = Directive::import_end;
@@ -229,10 +232,9 @@ void StatementReader::include() {
   const Place place = statement_.place;
   if (files_.is_open(path))
     throw Error(place, "{} includes itself; expected no cycle of Include or Import", path.string());
-  if (files_.depth() > max_include_depth)
-    throw Error(place, "files are included too deeply; expected at most {} levels", max_include_depth);
-  if (++includes_ > max_includes)
-    throw Error(place, "files are included too often; expected at most {} times in all", max_includes);
+  if (files_.depth() > IncludeBudget::max_depth)
+    throw Error(place, "files are included too deeply; expected at most {} levels", IncludeBudget::max_depth);
+  budget_.include(place, path);
   try {
     if (files_.open(path, statement_.directive == Directive::import)) return;
   } catch (const Error& error) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "import/pbrt/grammar.h"
+#include "import/pbrt/include_budget.h"
 #include "import/pbrt/parameters.h"
 #include "motu/transform.h"
 
@@ -38,7 +39,7 @@ struct PlainInstance {
 /// outgrows those that it has read before.
 class StatementReader {
  public:
-  explicit StatementReader(SceneFiles& files) : files_(files) {}
+  explicit StatementReader(SceneFiles& files);
 
   /// The next statement, which the caller may change until the next call; null after the last.
   Statement* next();
@@ -56,7 +57,7 @@ class StatementReader {
   void include();
 
   SceneFiles& files_;
-  std::size_t includes_ = 0;
+  IncludeBudget budget_;
   Statement statement_;
   std::string decoded_;
   std::vector<Parameter> spare_parameters_;
