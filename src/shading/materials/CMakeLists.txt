@@ -1,5 +1,5 @@
 # The albedo tables are computed here, so that no render waits for them.
-add_executable(generate_albedos generator/main.cpp)
+add_executable(generate_albedos generator/main.cpp generator/coated_metal.cpp)
 target_link_libraries(generate_albedos PRIVATE motu_headers fmt::fmt TBB::tbb)
 target_compile_options(generate_albedos PRIVATE -O2 -fno-sanitize=all) # Seconds in every kind of build.
 set_target_properties(generate_albedos PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -74,17 +74,19 @@ class CoatedConductorBsdf {
     later_scale_ = reflectance * again * series * (crossing * second);
 
     mirrored_ = splat(fresnel) + select(polished, (reflectance * first_scale_ + later_scale_) * crossing, splat(0.f));
+    first_scale_ = select(polished, 0.f, first_scale_);
+    later_scale_ = select(polished, splat(0.f), later_scale_);
     if (has_haze_) {
       const Float kept = SpecularAlbedos(tables, metal, sqrt(metal.mean_alpha()), 1.f, true).mirror(active);
       haze_ = Haze::lobe(in, coat_, view_.wo.z, reflectance * kept, min(1.5f * metal.mean_alpha(), 1.f), active);
     }
     set_chances(select(top_.smooth(), average(mirrored_), estimate_reflected(tables, top_, 0, coat_.eta(), active)),
-                reflectance, polished);
+                reflectance);
   }
 
   /// The floors keep a lobe in reach where its estimate rounds to 0.
-  MOTU_FN void set_chances(Float reflected, const Color& reflectance, Mask polished) {
-    const Float leaving = select(polished, 0.f, 0.9f * exp(-min(coat_.thickness(), 10.f)));
+  MOTU_FN void set_chances(Float reflected, const Color& reflectance) {
+    const Float leaving = 0.9f * exp(-min(coat_.thickness(), 10.f));
     const Float top = max(reflected, 1e-4f);
     const Float first = top + leaving * first_scale_ * max(average(reflectance), 1e-3f) * first_.escaping(coat_);
     const Float later = first + leaving * average(later_scale_) * later_.escaping(coat_);

@@ -72,7 +72,7 @@ class SunkenLobe {
   Microsurface surface_;
 };
 
-/// The alphas of the two lobes that stand for the light under a coat.
+/// The alphas of the two lobes that stand for the light under a coat. Neither is ever a delta.
 struct SunkenAlphas {
   Vec2 first;  ///< Of light that met the metal once. The two refractions at a rough coat widen it.
   Vec2 later;  ///< Of the rest, which the coat has also reflected.
@@ -82,7 +82,7 @@ struct SunkenAlphas {
     const Float facet_cosine = lerp(cos_o, 1.f, min(0.25f * (top.x + top.y), 0.5f));
     const Float bending = 0.5f * (1.f - facet_cosine / max(coat.eta() * coat.inside_cosine(facet_cosine), 1e-6f));
     const Float twice = widen(bending, bending);
-    first = {widen(metal.x, twice * top.x), widen(metal.y, twice * top.y)};
+    first = {max(widen(metal.x, twice * top.x), float{smooth_alpha}), max(widen(metal.y, twice * top.y), float{smooth_alpha})};
     later = {again(first.x, metal.x, top.x), again(first.y, metal.y, top.y)};
   }
 

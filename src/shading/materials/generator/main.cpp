@@ -1,6 +1,5 @@
 // Runs during the build: integrates the BSDFs' own lobes, and writes the source file that defines `albedo_tables`.
 #include <fmt/os.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <array>
@@ -8,86 +7,17 @@
 #include <cstdio>
 #include <cstring>
 #include <exception>
-#include <functional>
 #include <memory>
 #include <numbers>
 #include <stdexcept>
-#include <utility>
 #include <vector>
 
-#include "shading/materials/albedo.h"
+#include "shading/materials/generator/coated_metal.h"
+#include "shading/materials/generator/quadrature.h"
 #include "shading/materials/principled_lobes.h"
 
 namespace motu {
 namespace {
-
-struct Node {
-  Vec2 u;
-  float weight;
-};
-using Rule = std::vector<Node>;
-
-/// Quadrature on the unit square. `count` and `step` are successive Fibonacci numbers. The lattice is drawn towards
-/// the edges, where samplers keep the tails of their lobes, which also makes the integrand periodic.
-Rule fibonacci_rule(int count, int step) {
-  const auto ease = [](float t) { return t * t * (3 - 2 * t); };
-  Rule rule;
-  float total = 0;
-  for (int i = 0; i < count; ++i) {
-    const float s = (to_float(i) + 0.5f) / to_float(count), t = (to_float(i * step % count) + 0.5f) / to_float(count);
-    rule.push_back({{ease(s), ease(t)}, s * (1 - s) * t * (1 - t)});
-    total += rule.back().weight;
-  }
-  for (Node& node : rule) node.weight /= total;
-  return rule;
-}
-
-/// `f(coordinates)` at every knot, in the grid's order.
-template <int... Knots, class Function>
-auto at_knots(const Grid<Knots...>& /*shape*/, const Function& f) {
-  using Coordinates = std::array<float, sizeof...(Knots)>;
-  std::vector<std::invoke_result_t<Function, Coordinates>> results((Knots * ...));
-  tbb::parallel_for(0, (Knots * ...), [&](int index) {
-    int rest = index;
-    const auto next = [&](int knots) {
-      return to_float(std::exchange(rest, rest / knots) % knots) / to_float(knots - 1);
-    };
-    results[index] = f(Coordinates{next(Knots)...});
-  });
-  return results;
-}
-
-/// Stores `pick(result)` at each knot.
-template <int... Knots, class Result, class Pick = std::identity>
-void fill(Grid<Knots...>& grid, const std::vector<Result>& results, const Pick& pick = {}) {
-  const auto fixed = [&](std::size_t i) {
-    const float value = std::invoke(pick, results[std::min(i, results.size() - 1)]);
-    if (!(std::abs(value) < 1.99f)) throw std::range_error(fmt::format("an albedo of {} does not fit", value));
-    return static_cast<std::int32_t>(std::lround(value * Grid<Knots...>::unit));
-  };
-  for (std::size_t i = 0; i < results.size(); ++i) grid.pairs[i] = (fixed(i) & 0xffff) | fixed(i + 1) << 16;
-}
-
-Vec3 direction(float cosine, float cos_azimuth = 1) {
-  const float sine = safe_sqrt(1 - sqr(cosine));
-  return {sine * cos_azimuth, sine * safe_sqrt(1 - sqr(cos_azimuth)), std::max(cosine, 1e-5f)};
-}
-
-/// Where one facet sends the light from wo, after masking.
-struct Bounce {
-  Vec3 wi;
-  float kept;
-};
-
-Bounce reflect(const Microsurface& surface, const Vec3& normal) {
-  const Vec3 wi = surface.reflect(normal);
-  return {wi, wi.z > 0 ? surface.weight(wi) : 0};
-}
-
-Bounce refract(const Microsurface& surface, const Vec3& normal, float eta) {
-  const Vec3 wi = surface.refract(normal, eta);
-  return {wi, wi.z < 0 ? surface.weight(wi) : 0};
-}
 
 struct SpecularSums {
   float mirror = 0, reflected[2] = {}, scattered[2] = {};
@@ -156,12 +86,14 @@ void fill_specular(AlbedoTables& tables) {
 
 void fill_entering(AlbedoTables::Coat& coat, FacetDistribution distribution) {
   struct Sums {
-    double entering = 0, arriving = 0;
+    double entering = 0, arriving = 0, gained = 0;
   };
   const Rule rule = fibonacci_rule(144, 89);
   const auto integrate = [&](const auto& x, double thickness) {
-    const Microsurface surface(distribution, {sqr(x[1]), sqr(x[1])}, direction(axis::cosine_at(x[0])),
-                               Scattering::reflection_and_refraction);
+    const auto seen_from = [&](const Vec3& w) {
+      return Microsurface(distribution, {sqr(x[1]), sqr(x[1])}, w, Scattering::reflection_and_refraction);
+    };
+    const Microsurface surface = seen_from(direction(axis::cosine_at(x[0])));
     const float eta = axis::eta_at(x[2]);
     Sums sums;
     for (const Node& node : rule) {
@@ -170,10 +102,14 @@ void fill_entering(AlbedoTables::Coat& coat, FacetDistribution distribution) {
       const float light = node.weight * inside.kept * (1 - fresnel_dielectric(surface.cosine_to(normal), eta));
       sums.entering += light;
       sums.arriving += light * std::exp(-thickness / std::abs(inside.wi.z));
+      if (thickness == 0 && light > 0)
+        sums.gained += light * direct_gain(surface, seen_from(flip(inside.wi)), eta, -inside.wi.z * inv_pi);
     }
     return sums;
   };
-  fill(coat.entering, at_knots(coat.entering, [&](auto x) { return static_cast<float>(integrate(x, 0).entering); }));
+  const std::vector<Sums> clear = at_knots(coat.entering, [&](auto x) { return integrate(x, 0); });
+  fill(coat.entering, clear, [](const Sums& sums) { return static_cast<float>(sums.entering); });
+  fill(coat.direct_gain, clear, [](const Sums& sums) { return static_cast<float>(sums.gained / sums.entering); });
   fill(coat.inside_cosine, at_knots(coat.inside_cosine, [&](auto x) {
          const double thickness = clamp(axis::thickness_at(x[3]), 1e-3f, 20.f);
          const Sums sums = integrate(x, thickness);
@@ -245,6 +181,7 @@ void write_source(const char* path) {
     fill_entering(coat, distribution);
     fill_returning(coat.returning, distribution);
   }
+  fill_coated_metal(tables->coated_metal, tables->coats[static_cast<int>(FacetDistribution::ggx)]);
 
   std::vector<std::int32_t> words(sizeof(AlbedoTables) / sizeof(std::int32_t));
   std::memcpy(words.data(), tables.get(), sizeof(AlbedoTables));
