@@ -10,9 +10,22 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from . import cluster, efficiency, features, hydra, island, resources, shot, traversal, usd, viewer
+from . import (
+    cluster,
+    efficiency,
+    features,
+    hydra,
+    island,
+    pbrt_agreement,
+    pbrt_efficiency,
+    resources,
+    shot,
+    traversal,
+    usd,
+    viewer,
+)
 from .report import Report
-from .workspace import BenchError, Options
+from .workspace import PUBLIC_SCENES, BenchError, Options
 
 SECTIONS: dict[str, Callable[[Options, Report], None]] = {
     "traversal": traversal.measure,
@@ -26,10 +39,11 @@ SECTIONS: dict[str, Callable[[Options, Report], None]] = {
     "hydra": hydra.measure,
     "viewer": viewer.measure,
     "cluster": cluster.measure,
+    "pbrt-agreement": pbrt_agreement.measure,
+    "pbrt-efficiency": pbrt_efficiency.measure,
 }
-USUAL_SECTIONS = [name for name in SECTIONS if name not in ("island", "usd", "shot", "hydra", "viewer", "cluster")]
+USUAL_SECTIONS = list(SECTIONS)[: list(SECTIONS).index("island")]
 SETS = ["leaves", "needles", "pebbles", "far", "island"]
-INDOOR_FOLDER = Path(__file__).resolve().parents[3] / "shared" / "scenes"
 INDOOR_FILES = ["classroom/scene-v4.pbrt", "dining-room/scene_pt.pbrt", "coffee/scene-v4.pbrt"]
 
 
@@ -86,14 +100,16 @@ def parse_arguments() -> argparse.Namespace:
         default=list(island.PARTS),
         help=f"of the island section: some of {','.join(island.PARTS)}",
     )
-    add("--pbrt", type=Path, metavar="PROGRAM", help="pbrt-v4, for that section to compare its import with")
-    add("--cgroup", type=Path, metavar="FOLDER", help="a memory cgroup in which that section may make one of its own")
+    add("--pbrt", type=Path, metavar="PROGRAM", help="pbrt-v4, for the island and pbrt sections")
+    add("--pbrt-v3", type=Path, metavar="PROGRAM", help="pbrt-v3, for the pbrt sections")
+    add("--only", type=names, default=[], metavar="PARTS", help="their scenes whose names hold one of these")
+    add("--cgroup", type=Path, metavar="FOLDER", help="a memory cgroup for the island section to make its own in")
     add("--json", type=Path, metavar="FILE", help="default: build/bench-data/results.json")
     add("--build", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
 
     if arguments.sets is None:
-        arguments.sets = [] if arguments.files else SETS + ["indoor"] * INDOOR_FOLDER.is_dir()
+        arguments.sets = [] if arguments.files else SETS + ["indoor"] * PUBLIC_SCENES.is_dir()
     for option, given, known in [
         ("--sections", arguments.sections, list(SECTIONS)),
         ("--parts", arguments.parts, list(island.PARTS)),
@@ -106,7 +122,7 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"--scale is {arguments.scale}; expected 0.001 to 4")
     if arguments.cgroup and not (arguments.cgroup / "cgroup.procs").exists():
         parser.error(f"--cgroup is {arguments.cgroup}, which is not a cgroup")
-    for file in filter(None, [*arguments.files, arguments.pbrt]):
+    for file in filter(None, [*arguments.files, arguments.pbrt, arguments.pbrt_v3]):
         if not file.is_file():
             parser.error(f"{file} is not a file")
     if arguments.json and not arguments.json.parent.is_dir():
@@ -120,7 +136,7 @@ def main() -> None:
         build=arguments.build.resolve(),
         sets=[name for name in arguments.sets if name != "indoor"],
         files=[str(file.resolve()) for file in arguments.files],
-        indoor=[str(INDOOR_FOLDER / file) for file in INDOOR_FILES if "indoor" in arguments.sets],
+        indoor=[str(PUBLIC_SCENES / file) for file in INDOOR_FILES if "indoor" in arguments.sets],
         targets=arguments.targets,
         cameras=arguments.cameras,
         size=arguments.size,
@@ -132,6 +148,8 @@ def main() -> None:
         scale=arguments.scale,
         parts=arguments.parts,
         pbrt=arguments.pbrt and arguments.pbrt.resolve(),
+        pbrt_v3=arguments.pbrt_v3 and arguments.pbrt_v3.resolve(),
+        only=arguments.only,
         cgroup=arguments.cgroup,
     )
     print(f"{options.cpu}, {options.threads} threads, {options.size_text}, best of {options.repeats}", flush=True)

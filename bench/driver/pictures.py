@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -32,11 +33,36 @@ def brightness_change(picture: Picture, reference: Picture) -> float:
     return float((picture @ luminance).mean() / (reference @ luminance).mean() - 1)
 
 
+def _block_means(picture: Picture, block: int) -> Picture:
+    rows, columns = picture.shape[0] // block, picture.shape[1] // block
+    means: Picture = (
+        picture[: rows * block, : columns * block].reshape(rows, block, columns, block, 3).mean(axis=(1, 3))
+    )
+    return means
+
+
 def block_difference(a: Picture, b: Picture, block: int = 8) -> float:
     """The mean absolute difference between means of blocks, which hold little noise, as a share of the mean."""
-    rows, columns = a.shape[0] // block, a.shape[1] // block
-    blocks = (a - b)[: rows * block, : columns * block].reshape(rows, block, columns, block, 3)
-    return float(np.abs(blocks.mean(axis=(1, 3))).mean() / b.mean())
+    return float(np.abs(_block_means(a - b, block)).mean() / b.mean())
+
+
+@dataclass(frozen=True)
+class BlockErrors:
+    """How two noisy pictures differ over blocks of pixels, with lamps and fireflies capped."""
+
+    brightness: float  # Relative and signed.
+    typical: float  # The mean relative error of a block.
+    worst: float  # The relative error that one block in fifty exceeds.
+
+    @staticmethod
+    def between(picture: Picture, reference: Picture, block: int = 12) -> "BlockErrors":
+        if picture.shape != reference.shape:
+            raise BenchError(f"a picture has the shape {picture.shape}; expected {reference.shape}")
+        ceiling = 4 * np.quantile(reference, 0.95, method="higher") or reference.max()
+        ours, theirs = (_block_means(np.minimum(each, ceiling), block) for each in (picture, reference))
+        errors = np.abs(ours - theirs) / (theirs.clip(0) + 0.2 * theirs.mean())
+        worst = np.quantile(errors, 0.98, method="higher")
+        return BlockErrors(float(ours.mean() / theirs.mean() - 1), float(errors.mean()), float(worst))
 
 
 def write_png(path: Path, picture: Picture) -> None:

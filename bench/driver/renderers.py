@@ -11,14 +11,20 @@ from .workspace import BenchError, Options, Scene, run
 MAX_DEPTH = 5
 
 
-def render_with_motu(options: Options, scene: Scene, output: Path, **flags: object) -> dict[str, Any]:
+def render_file_with_motu(options: Options, file: Path, output: Path, **flags: object) -> dict[str, Any]:
     """Returns what --stats wrote."""
     stats = options.work_file("stats.json")
-    defaults = {"size": options.size_text, "threads": options.threads, "max-depth": MAX_DEPTH, "stats": stats}
+    defaults = {"threads": options.threads, "stats": stats}
     words = [word for name, value in (defaults | flags).items() for word in (f"--{name}", value)]
-    run(options.program("motu"), "render", scene.folder / "scene.pbrt", "-o", output, "--no-cache", *words)
+    run(options.program("motu"), "render", file, "-o", output, "--no-cache", *words)
     result: dict[str, Any] = json.loads(stats.read_text())
     return result
+
+
+def render_with_motu(options: Options, scene: Scene, output: Path, **flags: object) -> dict[str, Any]:
+    """At the run's size and the usual depth, unless `flags` say otherwise."""
+    defaults: dict[str, object] = {"size": options.size_text, "max-depth": MAX_DEPTH}
+    return render_file_with_motu(options, scene.folder / "scene.pbrt", output, **(defaults | flags))
 
 
 @dataclass(frozen=True)

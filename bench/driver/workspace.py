@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+PUBLIC_SCENES = Path(__file__).resolve().parents[3] / "shared" / "scenes"
+
 
 class BenchError(Exception):
     """A failure that its message explains."""
@@ -29,14 +31,19 @@ class Options:
     threads: int
     cpu: str
     new_references: bool
-    scale: float  # For the island and viewer sections. The rest are for the former.
+    scale: float  # For the island and viewer sections.
     parts: list[str]
     pbrt: Path | None
+    pbrt_v3: Path | None
+    only: list[str]  # Parts of the names of the pbrt sections' scenes. Empty for all.
     cgroup: Path | None
 
     @property
     def size_text(self) -> str:
         return f"{self.size[0]}x{self.size[1]}"
+
+    def wants(self, scene_name: str) -> bool:
+        return not self.only or any(part in scene_name for part in self.only)
 
     def program(self, name: str) -> Path:
         return self.build / "bin" / name
@@ -74,13 +81,17 @@ def progress(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def run(*command: object) -> str:
-    """Returns the command's standard output."""
+def complete(*command: object, timeout: float | None = None) -> subprocess.CompletedProcess[str]:
     words = [str(word) for word in command]
-    result = subprocess.run(words, capture_output=True, text=True, check=False)
+    result = subprocess.run(words, capture_output=True, text=True, check=False, timeout=timeout)
     if result.returncode:
         raise BenchError(f"`{' '.join(words)}` ended with status {result.returncode}:\n{result.stderr.strip()}")
-    return result.stdout
+    return result
+
+
+def run(*command: object) -> str:
+    """Returns the command's standard output."""
+    return complete(*command).stdout
 
 
 def key_of(*values: object) -> str:
