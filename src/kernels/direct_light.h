@@ -41,13 +41,13 @@ MOTU_FN Color sun_contribution(const LightTable& lights, const Vec3& direction, 
   return state.throughput * sum;
 }
 
-/// Sends a shadow ray to the sky in place of a path's own ray.
+/// Sends a shadow ray to the sky in place of a path's own ray, which has come `travelled` along it.
 template <class Out>
 MOTU_FN void push_sky_shadow(const LightTable& lights, const PathRay& ray, const PathState& state,
-                             const PathExtras& extras, Mask active, Out& out) {
+                             const PathExtras& extras, Float travelled, Mask active, Out& out) {
   if (!lights.has_environment || none(active)) return;
   const Color radiance = sky_contribution(lights, ray, state, extras, active);
-  out.push(Shadow{ray, float{infinity}, {radiance, state.sample}, extras.time},
+  out.push(Shadow{ray, float{infinity}, {radiance, state.sample}, extras.time, 1.f, 0u, {extras.volume, travelled}},
            active & (max_component(radiance) > 0.f));
 }
 
@@ -90,7 +90,9 @@ MOTU_FN Mask shade_miss(const Job& job, const PathQueue& paths, Int index, const
     out.add(Guide{select(lit, saturate(radiance * state.eta_scale), splat(0.f)), splat(0.f), state.sample},
             active & !state.has(mark::guided));
   }
-  return cleared;
+  if (job.scene.media.count == 0 || none(cleared)) return cleared;
+  // What media have absorbed covers the backdrop too.
+  return cleared & (state.sampler.get1(dimension_at(state, dimension::flight, 1)) < average(state.throughput));
 }
 
 /// Returns the radiance that the surface gives off.
@@ -165,8 +167,13 @@ MOTU_FN void push_shadow(const LightTable& lights, const HitLanes& hit, const Ve
   const PathRay ray{Position{hit.place.coarse, hit.place.fine}.nudged(direct.offset),
                     select(finite, span / distance, light.direction)};
   // The sky keeps its weight behind a veil, because a bounce ray that meets one goes on to it.
-  Shadow shadow{ray, distance, contribution, vertex.extras.time,
-                group == LightGroup::environment ? Float(1.f) : 1.f / weight};
+  Shadow shadow{ray,
+                distance,
+                contribution,
+                vertex.extras.time,
+                group == LightGroup::environment ? Float(1.f) : 1.f / weight,
+                0u,
+                {vertex.volume_towards(light.direction), 0.f}};
   const Mask casts = useful & light.casts_shadows & (distance > 0.f);
   if (group == LightGroup::local ? lights.has_styled_emitters : lights.has_styled_shadows) {
     const ShadowStyle style = shadow_style(lights, group, light);

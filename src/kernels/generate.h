@@ -33,7 +33,7 @@ MOTU_FN NewPath generate_path(const Job& job, const Batch& batch, Int index, Int
            {splat(1.f), float{infinity}, 1.f, sampler, 0u, sample},
            cone,
            splat(0.f),
-           {time},
+           {.time = time, .volume = job.scene.media.of_cameras},
            ray.reach},
           filter.weight};
 }

@@ -39,6 +39,11 @@ class Rows {
   std::int32_t* data() { return rows_.data(); }
   std::span<const std::int32_t> span() const { return std::span(rows_).first(count_); }
   int size() const { return count_; }
+  /// Calls `use(Int rows, Mask active)`.
+  template <class Use>
+  void for_each_pack(const Use& use) const {
+    for (int first = 0; first < count_; first += lane_count) use(load(&rows_[first]), first_lanes(count_ - first));
+  }
 
  private:
   std::vector<std::int32_t> rows_;
@@ -138,6 +143,7 @@ class HitBatches {
       transpose(words.place, lanes.place, lane);
       if (needs.lamp) transpose(words.lamp, lanes.lamp, lane);
       if (needs.controls) transpose(words.controls, lanes.controls, lane);
+      if (needs.interior) transpose(words.interior, lanes.interior, lane);
       if (needs.cut_out) transpose(words.cut_out, lanes.cut_out, lane);
       if (needs.later) transpose(words.later, lanes.later, lane);
       if (needs.coordinates) transpose(words.coordinates, lanes.coordinates, lane);

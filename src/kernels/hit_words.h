@@ -26,6 +26,11 @@ struct SurfaceWords {
     I medium;
   } controls;
 
+  struct Interior {
+    U media;  ///< The numbers of those in front and, in the upper half, behind.
+    U shape;
+  } interior;
+
   struct CutOut {
     I alpha_texture;
     U surface;  ///< Tells apart shapes and instances that lie at one place.
@@ -52,12 +57,22 @@ using HitLanes = SurfaceWords<Float, Int, UInt>;
 
 /// The parts that a batch of hits needs, besides their `place`.
 struct HitNeeds {
-  bool lamp, controls, later, coordinates, derivatives, cut_out;
+  bool lamp, controls, later, coordinates, derivatives, cut_out, interior;
+
+  /// To tell which side of a hit a ray is on, and what lies there.
+  MOTU_FN static HitNeeds of_sides(const SceneView& scene) {
+    return {.later = scene.geometry.deforms, .interior = true};
+  }
 
   MOTU_FN static HitNeeds of(const SceneView& scene, const ShaderRecord& shader) {
     const bool derivatives = !shader.isotropic || shader.relief != ReliefKind::none;
-    return {scene.has_emitting_surfaces, scene.links_lights() || scene.has_shadowless_shapes || shader.is_water,
-            scene.geometry.deforms, derivatives || shader.textured || scene.lights.has_textures, derivatives};
+    return {scene.has_emitting_surfaces,
+            scene.links_lights() || scene.has_shadowless_shapes || shader.is_water,
+            scene.geometry.deforms,
+            derivatives || shader.textured || scene.lights.has_textures,
+            derivatives,
+            false,
+            scene.has_volumes()};
   }
 };
 
@@ -139,6 +154,7 @@ MOTU_FN HitWords read_hit(const SceneView& scene, const Hit& hit, const Shape& s
     const std::int32_t medium = hit.form == Hit::Form::curve ? 0 : scene.materials.materials[shape.material].medium;
     out.controls = {hit.lit_by(scene.geometry, shape), hit.visibility(shape), medium};
   }
+  out.interior = {shape.front_medium | std::uint32_t{shape.back_medium} << 16, shape.id};
   if (needs.cut_out) {
     out.cut_out = {
         shape.alpha_texture,

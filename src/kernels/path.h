@@ -4,6 +4,7 @@
 #include "lanes/columns.h"
 #include "math/sampler.h"
 #include "motu/visibility.h"
+#include "shading/media/homogeneous.h"
 
 namespace motu::inline MOTU_TARGET {
 
@@ -39,6 +40,12 @@ struct PathState {
   MOTU_FN Mask has(std::uint32_t marks) const { return (history & marks) != 0u; }
 };
 
+/// The chance that a path with this state is worth its next ray. Roulette starts below a throughput of a quarter:
+/// starting at 1 loses more in noise than it saves in time, and so does waiting for an eighth.
+MOTU_FN Float survival(const PathState& state) {
+  return min(2.f * (average(state.throughput) + max_component(state.throughput)) * state.eta_scale, 1.f);
+}
+
 /// The ray cone that chooses texture levels (Akenine-Moller et al. 2019).
 struct Cone {
   Float width, angle;
@@ -49,6 +56,20 @@ struct PathExtras {
   Float time = 0.5f;
   UInt channels = LightChannels{default_channels};  ///< Of the last surface.
   Media media;
+  UInt volume = 0u;  ///< The number of the participating medium that it is in, or `walking`.
+};
+constexpr std::uint32_t walking = 0xffff;
+
+/// What a path carries while it is under a surface.
+struct Walk {
+  Coefficients medium;
+  Float anisotropy, eta;
+  Int material;  ///< It comes out through this material or this shape.
+  UInt shape;
+  UInt volume_outside;
+  Int steps;
+  RandomStream random;
+  Vec2 next_flight;  ///< Random numbers.
 };
 
 struct Path {
@@ -69,7 +90,8 @@ struct PathQueue {
   // These may have no data.
   Columns<Cone> cone;
   Columns<Float> time, reach;
-  Columns<UInt> channels, media;
+  Columns<UInt> channels, media, volume;
+  Columns<Walk> walk;  ///< Set only in the rows that are `walking`.
 
   MOTU_FN void append_at(int first, const Path& path, Mask active) const {
     origin.append_at(first, path.ray.origin, active);
@@ -80,6 +102,7 @@ struct PathQueue {
     time.append_if_kept(first, path.extras.time, active);
     channels.append_if_kept(first, path.extras.channels, active);
     media.append_if_kept(first, path.extras.media.word, active);
+    volume.append_if_kept(first, path.extras.volume, active);
     reach.append_if_kept(first, path.reach, active);
   }
 
@@ -87,7 +110,8 @@ struct PathQueue {
     const PathExtras plain;
     return {time.gather_or(plain.time, index, active),
             channels.gather_or(plain.channels, index, active),
-            {media.gather_or(plain.media.word, index, active)}};
+            {media.gather_or(plain.media.word, index, active)},
+            volume.gather_or(plain.volume, index, active)};
   }
 };
 
@@ -95,6 +119,12 @@ struct PathQueue {
 struct Contribution {
   Color radiance;
   Int sample;
+};
+
+/// Media dim a shadow ray only from `start` on, where it is in `volume`.
+struct Immersion {
+  UInt volume = 0u;
+  Float start = infinity;
 };
 
 /// A contribution that counts as far as the ray gets through, up to `distance`.
@@ -105,6 +135,7 @@ struct Shadow {
   Float time;
   Float veil_gain = 1.f;  ///< Undoes the MIS weight if it meets a veil, which keeps bounce rays from the light.
   UInt not_cast_by = 0u;  ///< As in `Shadows`.
+  Immersion immersion;
 };
 
 struct ShadowQueue {
@@ -115,6 +146,7 @@ struct ShadowQueue {
   // These may have no data.
   Columns<Float> time, veil_gain;
   Columns<UInt> not_cast_by;
+  Columns<Immersion> immersion;
 
   MOTU_FN void append_at(int first, const Shadow& shadow, Mask active) const {
     origin.append_at(first, shadow.ray.origin, active);
@@ -124,11 +156,12 @@ struct ShadowQueue {
     time.append_if_kept(first, shadow.time, active);
     veil_gain.append_if_kept(first, shadow.veil_gain, active);
     not_cast_by.append_if_kept(first, shadow.not_cast_by, active);
+    immersion.append_if_kept(first, shadow.immersion, active);
   }
 
   MOTU_FN ShadowQueue from_row(int row) const {
-    return {origin.from_row(row), direction.from_row(row), distance.from_row(row),   contribution.from_row(row),
-            time.from_row(row),   veil_gain.from_row(row), not_cast_by.from_row(row)};
+    return {origin.from_row(row), direction.from_row(row), distance.from_row(row),    contribution.from_row(row),
+            time.from_row(row),   veil_gain.from_row(row), not_cast_by.from_row(row), immersion.from_row(row)};
   }
 };
 
@@ -145,6 +178,7 @@ constexpr std::uint32_t pixel = 0, lens = 1, time = 2;
 // These repeat for each bounce; the last two have one for each group of lights.
 constexpr std::uint32_t direction = 3, lobe_and_roulette = 4, texture = 5, cut_out = 6, light_choice = 7,
                         light_point = 10;
+constexpr std::uint32_t flight = direction;  ///< With `which` from 1 up.
 constexpr std::uint32_t per_bounce = 13;
 }  // namespace dimension
 

@@ -15,10 +15,7 @@ MOTU_FN Mask is_cut_out(const SceneView& scene, const HitLanes& hit, Float u, Ma
 
 /// The number that a shadow ray holds against alpha.
 MOTU_FN Float hash_of(const Vec3& direction, const HitLanes& hit) {
-  const auto absorb = [](UInt hash, const Vec3& v) {
-    return mix_bits(mix_bits(mix_bits(hash ^ as_uint(v.x)) ^ as_uint(v.y)) ^ as_uint(v.z));
-  };
-  return unit_float(absorb(absorb(absorb(hit.cut_out.surface, direction), hit.place.coarse), hit.place.fine));
+  return unit_float(hash_in(hash_in(hash_in(hit.cut_out.surface, direction), hit.place.coarse), hit.place.fine));
 }
 
 /// The number that a path holds against alpha, at the `layer`th cut-out on its ray.

@@ -2,6 +2,7 @@
 #pragma once
 #include "kernels/direct_light.h"
 #include "kernels/see_through.h"
+#include "kernels/walk.h"
 #include "shading/materials/guides.h"
 
 namespace motu::inline MOTU_TARGET {
@@ -22,20 +23,8 @@ struct Interaction {
   Receiver receiver;
   DirectLight direct[light_group_count];
   BsdfSample next;
+  Color entering;  ///< For `enter_surface`.
 };
-
-/// The chance that a path with this state is worth its next ray. Roulette starts below a throughput of a quarter:
-/// starting at 1 loses more in noise than it saves in time, and so does waiting for an eighth.
-MOTU_FN Float survival(const PathState& state) {
-  return min(2.f * (average(state.throughput) + max_component(state.throughput)) * state.eta_scale, 1.f);
-}
-
-MOTU_FN PathRay ray_from(const HitLanes& hit, const Vertex& vertex, const Vec3& direction) {
-  const Vec3& normal = vertex.normals.geometric;
-  return {
-      Position{hit.place.coarse, hit.place.fine}.nudged(normal * copysign(hit.place.offset, dot(direction, normal))),
-      direction};
-}
 
 /// Takes paths on through a ghost, or a surface inside their medium, which is no bounce.
 template <class Out>
@@ -46,7 +35,8 @@ MOTU_FN void push_through(const PathQueue& paths, const HitLanes& hit, const Ver
   active = active & (state.inner_surfaces() < int{PathState::max_inner_surfaces});
   state.history = ((state.history & ~(mark::rough | mark::veiled | mark::sky_counted)) | covered.marks()) +
                   (1u << PathState::inner_shift);
-  const PathExtras extras{vertex.extras.time, vertex.extras.channels, boundary.crossing.after};
+  const PathExtras extras{vertex.extras.time, vertex.extras.channels, boundary.crossing.after,
+                          vertex.volume_towards(vertex.incoming)};
   const Float reach = max(paths.reach.gather_or(float{infinity}, vertex.index, active) - hit.place.distance, 0.f);
   out.push(Path{ray_from(hit, vertex, vertex.incoming), state, vertex.cone, splat(0.f), extras, reach}, active);
 }
@@ -76,16 +66,17 @@ MOTU_FN void push_bounce(const Job& job, const HitLanes& hit, const Vertex& vert
   const PathRay ray = ray_from(hit, vertex, departure.direction);
   const PathExtras extras{vertex.extras.time,
                           interaction.receiver.channels,
-                          {select(crosses, boundary.crossing.after.word, vertex.extras.media.word)}};
+                          {select(crosses, boundary.crossing.after.word, vertex.extras.media.word)},
+                          vertex.volume_towards(ray.direction)};
 
   const SceneView& scene = job.scene;
-  if (!scene.has_emitting_surfaces) {
+  if (!scene.has_emitting_surfaces && scene.media.count == 0) {
     // The last ray can find only the sky, so any hit will do, if a shadow ray sees what it would.
     Mask as_shadow =
         alive & last &
         (Mask(!scene.has_veils() && !scene.has_shadow_only_shapes && !scene.has_media) | state.has(mark::rough));
     if (scene.lights.has_wide_suns) as_shadow = as_shadow & !points_at_a_sun(scene.lights, ray.direction);
-    push_sky_shadow(scene.lights, ray, state, extras, as_shadow, out);
+    push_sky_shadow(scene.lights, ray, state, extras, 0.f, as_shadow, out);
     alive = alive & !as_shadow;
   }
   // A lobe is much wider than the detail that one of its rays can blur without changing the picture.
@@ -109,7 +100,7 @@ MOTU_FN void shade_vertex(const Job& job, const ShaderRecord& shader, const Path
     const Mask stops = covered.lamps & (boundary.shadowless | (state.depth() >= job.max_depth));
     const Mask first = stops & !state.has(mark::sky_counted);
     push_sky_shadow(scene.lights, {paths.origin.gather_from(vertex.index, first), vertex.incoming}, state,
-                    vertex.extras, first, out);
+                    vertex.extras, hit.place.distance, first, out);
     covered.sky = stops | (covered.lamps & state.has(mark::sky_counted));
   }
   Mask inner = vertex.active & boundary.crossing.inner;
@@ -149,7 +140,11 @@ MOTU_FN void shade_vertex(const Job& job, const ShaderRecord& shader, const Path
       direct.bsdf = incidence.evaluate(bsdf, direct.light.valid & !(covered.lamps & (incidence.wi.z * wo.z < 0.f)));
     }
     interaction.next = bsdf.sample(u_choices.x, u_direction, active);
+    if constexpr (requires { bsdf.entering(); }) interaction.entering = bsdf.entering();
   });
+  if (shader.has_subsurface())
+    enter_surface(job, shader, hit, vertex, wo, interaction.entering, interaction.direct, interaction.next, active,
+                  out);
   for (int i = 0; i < light_group_count; ++i) {
     if (any(interaction.direct[i].light.valid))
       push_shadow(scene.lights, hit, vertex, static_cast<LightGroup>(i), interaction.direct[i], out);

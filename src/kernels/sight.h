@@ -4,6 +4,7 @@
 
 #include "kernels/hit_batches.h"
 #include "kernels/see_through.h"
+#include "kernels/volume.h"
 
 namespace motu::inline MOTU_TARGET {
 
@@ -20,7 +21,8 @@ class Sight {
         candidates_(paths),
         passing_(paths),
         veiled_(paths),
-        beyond_(scene.has_cut_outs || scene.has_veils() ? paths : 0),
+        immersed_(paths),
+        beyond_(scene.has_cut_outs || scene.has_veils() || scene.has_volumes() ? paths : 0),
         media_(paths + lane_count),
         steps_(counts_steps ? shadows : 0),
         more_steps_(counts_steps ? paths : 0) {}
@@ -59,6 +61,14 @@ class Sight {
     return !scene_.has_cut_outs || pass_cut_outs(rays, rows, 0, random);
   }
 
+  /// Takes the paths in `rows` past their hits, to the next that stop them.
+  template <class Random>
+  bool trace_on(const PathQueue& paths, std::span<const std::int32_t> rows, const Random& random) {
+    const QueuedRays rays = QueuedRays::of(paths);
+    return rows.empty() ||
+           (retrace(rays, rows, 0, true) && (!scene_.has_cut_outs || pass_cut_outs(rays, rows, 0, random)));
+  }
+
   /// Scales each contribution by what gets through, and then says for which rows that is anything.
   bool trace_shadows(const ShadowQueue& shadows, int count) {
     const QueuedRays rays = QueuedRays::of(shadows, scene_);
@@ -67,6 +77,7 @@ class Sight {
     if (beyond_.empty()) return true;
     for (int first = 0; first < count; first += capacity_) {
       if (!see_through(shadows.from_row(first), first, std::min(capacity_, count - first))) return false;
+      if (shadows.immersion.data) dim_to_the_end(shadows.from_row(first), first, std::min(capacity_, count - first));
     }
     return true;
   }
@@ -136,6 +147,8 @@ class Sight {
         if (!(hit.visibility(*shape) & ray_kind::shadow) ||
             (rays.not_cast_by && (rays.not_cast_by[row] & hit.lit_by(scene_.geometry, *shape)))) {
           pass(shadows, row);
+        } else if (shape->hollow) {
+          passing_.push_back(row);
         } else if (shape->see_through && scene_.has_tinted_shadows) {
           candidates_.push_back(row);
         }
@@ -144,9 +157,42 @@ class Sight {
       batches.for_each_shader([&](const ShaderRecord& shader, const HitChunk& chunk) {
         for (int pack = 0; pack < chunk.packs(); ++pack) tint(shadows, shader, chunk, pack);
       });
+      if (shadows.immersion.data) change_media(shadows);
       std::swap(veiled_, passing_);
     }
     return true;
+  }
+
+  void dim(const ShadowQueue& shadows, Int rows, Float end, Mask active) const {
+    const Columns<Color> light{shadows.contribution.data, shadows.contribution.stride};
+    light.scatter_to(rows, dim_shadow(scene_.media, shadows, rows, end, active), active);
+  }
+
+  /// For the shadow rays that are `passing_` their hits.
+  [[gnu::noinline]] void change_media(const ShadowQueue& shadows) {
+    immersed_.clear();
+    for (const int row : passing_.span())
+      if (batches.shape(row)->parts_media()) immersed_.push_back(row);
+    batches.for_each_chunk(immersed_.span(), HitNeeds::of_sides(scene_), [&](const HitChunk& chunk) {
+      for (int pack = 0; pack < chunk.packs(); ++pack) {
+        const Int rows = chunk.rows_of(pack);
+        const HitLanes& hit = chunk.lanes[pack];
+        const Immersion before = shadows.immersion.gather_from(rows, chunk.active(pack));
+        const Mask active = chunk.active(pack) & (hit.place.distance >= before.start);
+        dim(shadows, rows, hit.place.distance, active & (before.volume != 0u));
+        const UInt beyond = volume_beyond(scene_, hit, shadows.direction.gather_from(rows, active), before.volume);
+        shadows.immersion.scatter_to(rows, {beyond, hit.place.distance}, active);
+      }
+    });
+  }
+
+  [[gnu::noinline]] void dim_to_the_end(const ShadowQueue& shadows, int first_row, int count) {
+    immersed_.clear();
+    for (int row = 0; row < count; ++row)
+      if (gets_through(first_row + row) && std::bit_cast<std::uint32_t>(shadows.immersion.data[row]) != 0)
+        immersed_.push_back(row);
+    immersed_.for_each_pack(
+        [&](Int rows, Mask active) { dim(shadows, rows, shadows.distance.gather_from(rows, active), active); });
   }
 
   void tint(const ShadowQueue& shadows, const ShaderRecord& shader, const HitChunk& chunk, int pack) {
@@ -179,7 +225,7 @@ class Sight {
   const SceneView& scene_;
   int capacity_;
   std::vector<Obstacle> obstacles_;
-  Rows candidates_, passing_, veiled_;
+  Rows candidates_, passing_, veiled_, immersed_;
   std::vector<Hit> beyond_;
   std::vector<std::uint32_t> media_, steps_, more_steps_;
   unsigned retraces_ = 0;

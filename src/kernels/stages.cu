@@ -2,6 +2,7 @@
 // keeps the stages, and all the shading that they call, fit for a GPU.
 #include "kernels/generate.h"
 #include "kernels/shade.h"
+#include "kernels/volume.h"
 
 namespace motu::inline MOTU_TARGET {
 
@@ -24,6 +25,12 @@ struct DeviceQueues {
   }
   __device__ void push(const Path& path, Mask active) {
     if (active) paths.append_at(atomicAdd(path_count, 1), path, true);
+  }
+  __device__ void push(const Path& path, const Walk& walk, Mask active) {
+    if (!active) return;
+    const int row = atomicAdd(path_count, 1);
+    paths.append_at(row, path, true);
+    paths.walk.append_at(row, walk, true);
   }
 };
 
@@ -56,6 +63,21 @@ __global__ void shade_kernel(Job job, PathQueue paths, const Hit* hits, int coun
   begin_vertex(job.scene, shader, paths, hit, vertex);
   texture_vertex(job.scene, shader, hit, vertex);
   shade_vertex(job, shader, paths, hit, vertex, out);
+}
+
+__global__ void volume_kernel(Job job, PathQueue paths, ShadowQueue shadows, const Hit* hits, Color* kept, int count,
+                              DeviceQueues out) {
+  const int i = thread_index();
+  if (i >= count) return;
+  const PathState state = paths.state.load_from(i);
+  const float collision = plan_flight(job.scene, paths, i, 0, 0.f, true).collision;
+  const Passage passage =
+      fly(job, paths, i, state, paths.volume.load_from(i), 0, 0.f, hits[i].distance, collision, true);
+  HitLanes hit = read_hit(job.scene, hits[i], hits[i].shape(job.scene.geometry), HitNeeds::of_sides(job.scene));
+  Vertex vertex{.index = i, .active = meet_surface(job.scene, paths, i, hit, !passage.scatters, out)};
+  turn_walk(paths, i, state, passage.distance, passage.scatters, out);
+  begin_scattering(job.scene, paths, passage.distance, hit, vertex);
+  kept[i] = dim_shadow(job.scene.media, shadows, i, hits[i].distance, true);
 }
 
 __global__ void see_through_kernel(SceneView scene, ShadowQueue shadows, const Hit* hits, Media* media, Color* kept,

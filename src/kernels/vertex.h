@@ -8,6 +8,21 @@
 
 namespace motu::inline MOTU_TARGET {
 
+/// The media on the two sides of a hit, by their numbers.
+class Sides {
+ public:
+  Sides() = default;
+  /// `of_shape` is as in `SurfaceWords::Interior`. A shape that parts no media leaves a ray in its `own`.
+  MOTU_FN Sides(UInt of_shape, UInt own)
+      : both_(select((of_shape >> 16) == (of_shape & 0xffffu), own | (own << 16), of_shape)) {}
+
+  /// `cosine` is with the normal to the front.
+  MOTU_FN UInt towards(Float cosine) const { return select(cosine > 0.f, both_ & 0xffffu, both_ >> 16); }
+
+ private:
+  UInt both_;
+};
+
 struct Vertex {
   Int index;  ///< In the queue that they were traced from.
   Mask active;
@@ -17,7 +32,17 @@ struct Vertex {
   Cone cone;  ///< At the hit.
   Normals normals;
   MaterialValues material;
+  Sides sides;
+
+  MOTU_FN UInt volume_towards(const Vec3& direction) const { return sides.towards(dot(direction, normals.geometric)); }
 };
+
+MOTU_FN PathRay ray_from(const HitLanes& hit, const Vertex& vertex, const Vec3& direction) {
+  const Vec3& normal = vertex.normals.geometric;
+  return {
+      Position{hit.place.coarse, hit.place.fine}.nudged(normal * copysign(hit.place.offset, dot(direction, normal))),
+      direction};
+}
 
 MOTU_FN Normals normals_at(const SceneView& scene, const HitLanes& hit, const Vec3& incoming) {
   SmoothTriangle<Float, UInt> triangle = hit.place.triangle;
@@ -42,6 +67,7 @@ MOTU_FN void begin_vertex(const SceneView& scene, const ShaderRecord& shader, co
   vertex.incoming = paths.direction.gather_from(vertex.index, vertex.active);
   vertex.state = paths.state.gather_from(vertex.index, vertex.active);
   vertex.extras = paths.extras(vertex.index, vertex.active);
+  vertex.sides = {scene.has_volumes() ? hit.interior.media : UInt(0u), vertex.extras.volume};
   vertex.cone = paths.cone.gather_or({0.f, 0.f}, vertex.index, vertex.active);
   vertex.cone.width += vertex.cone.angle * hit.place.distance;
   vertex.normals = normals_at(scene, hit, vertex.incoming);

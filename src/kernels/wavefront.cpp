@@ -3,6 +3,7 @@
 
 #include "kernels/first_hits.h"
 #include "kernels/generate.h"
+#include "kernels/journeys.h"
 #include "kernels/sample_ring.h"
 #include "kernels/shade.h"
 #include "kernels/sight.h"
@@ -61,6 +62,8 @@ class Wavefront final : public PathTracer {
     job_ = job;
     const SceneView& scene = job_.scene;
     sight_.emplace(scene, capacity, shadow_capacity, job.details);
+    journeys_.reset();
+    if (scene.has_volumes()) journeys_.emplace(job_, capacity);
     store_.rewind();
     traced_ = waiting_ = {};
     shadows_ = {};
@@ -70,6 +73,8 @@ class Wavefront final : public PathTracer {
       if (scene.moves()) store_.allocate(capacity, queue->time);
       if (scene.links_lights()) store_.allocate(capacity, queue->channels);
       if (scene.has_media) store_.allocate(capacity, queue->media);
+      if (scene.has_volumes()) store_.allocate(capacity, queue->volume);
+      if (scene.has_subsurface) store_.allocate(capacity, queue->walk);
       if (job.camera.clip_depth < infinity) store_.allocate(capacity, queue->reach);
     }
     store_.allocate(shadow_capacity, shadows_.origin, shadows_.direction, shadows_.distance, shadows_.contribution);
@@ -77,6 +82,7 @@ class Wavefront final : public PathTracer {
     if (scene.has_veils() && (scene.has_emitting_surfaces || scene.lights.has_wide_suns))
       store_.allocate(shadow_capacity, shadows_.veil_gain);
     if (scene.lights.has_shadow_linking) store_.allocate(shadow_capacity, shadows_.not_cast_by);
+    if (scene.media.count > 0) store_.allocate(shadow_capacity, shadows_.immersion);
     store_.allocate(lane_count, added_, guides_);
   }
 
@@ -90,16 +96,25 @@ class Wavefront final : public PathTracer {
       std::swap(traced_, waiting_);
       const int count = std::exchange(waiting_count_, 0);
       clock.charge(Stage::other);
-      if (!trace_paths(count, source.first_hits, done) || source.stop.stop_requested()) return;
+      const auto random = [&](Int rows, int layer, const HitLanes& hit, Mask active) {
+        return cut_out_random(job_.scene, traced_, rows, layer, hit, active);
+      };
+      // The first-hit cache must get what lies beyond any medium.
+      const PathQueue rays =
+          journeys_ ? journeys_->plan(traced_, count, source.first_hits ? first_new_row_ : count) : traced_;
+      if (!trace_paths(rays, count, random, source.first_hits, done) || source.stop.stop_requested()) return;
+      if (journeys_ && !journeys_->follow(traced_, count, *sight_, random, *this)) return;
       add_costs(samples_of(traced_), count);
       clock.charge(Stage::traversal);
-      const std::span<const std::int32_t> misses = sight_->batches.sort(std::views::iota(0, count));
+      const std::span<const std::int32_t> misses = journeys_ ? sight_->batches.sort(journeys_->arrived.span())
+                                                             : sight_->batches.sort(std::views::iota(0, count));
       clock.charge(Stage::surface);
       shade_misses(misses);
       clock.charge(Stage::shading);
       sight_->batches.for_each_shader([&](const ShaderRecord& shader, const HitChunk& chunk) {
         if (!source.stop.stop_requested()) shade_hits(shader, chunk, clock);  // It may wait for textures.
       });
+      if (journeys_) shade_volumes(clock);
       if (source.stop.stop_requested() || !sight_->trace_shadows(shadows_, shadow_count_)) return;
       add_costs(words_of(shadows_.contribution.column(3)), shadow_count_);
       clock.charge(Stage::traversal);
@@ -119,8 +134,9 @@ class Wavefront final : public PathTracer {
       for (int row = 0; row < count; row += lane_count) {
         traced_.append_at(row, generate_probe(job_, pixels, lane_index() + (first + row)), first_lanes(count - row));
       }
-      if (!sight_->trace_paths(traced_, count, [](Int, int, const HitLanes&, Mask) { return Float(0.5f); }))
-        return false;
+      const auto half = [](Int, int, const HitLanes&, Mask) { return Float(0.5f); };
+      if (!sight_->trace_paths(traced_, count, half)) return false;
+      if (journeys_ && !journeys_->pass_hollows(traced_, count, *sight_, half)) return false;
       std::fill_n(probes + first, count, Probe{infinity});
       sight_->batches.sort(std::views::iota(0, count));
       sight_->batches.for_each_shader(
@@ -150,6 +166,10 @@ class Wavefront final : public PathTracer {
     waiting_.append_at(waiting_count_, path, active);
     waiting_count_ += count(active);
   }
+  void push(const Path& path, const Walk& walk, Mask active) {
+    waiting_.walk.append_at(waiting_count_, walk, active);
+    push(path, active);
+  }
 
  private:
   static const std::int32_t* words_of(const float* column) { return reinterpret_cast<const std::int32_t*>(column); }
@@ -170,13 +190,11 @@ class Wavefront final : public PathTracer {
       samples_.detail(samples[row]).cost += static_cast<float>(sight_->steps()[row]);
   }
 
-  bool trace_paths(int count, FirstHits* cache, WorkDone& done) {
-    const auto random = [&](Int rows, int layer, const HitLanes& hit, Mask active) {
-      return cut_out_random(job_.scene, traced_, rows, layer, hit, active);
-    };
+  template <class Random>
+  bool trace_paths(const PathQueue& rays, int count, const Random& random, FirstHits* cache, WorkDone& done) {
     if (!cache) {
       done.rays += count;
-      return sight_->trace_paths(traced_, count, random);
+      return sight_->trace_paths(rays, count, random);
     }
     Hit* hits = sight_->batches.hits();
     const std::span<std::uint32_t> steps = sight_->steps();
@@ -187,7 +205,7 @@ class Wavefront final : public PathTracer {
       for (int row = first_new_row_; row < count; ++row)
         if (cache->has(pixel_of_row_[row])) cache->get(pixel_of_row_[row], hits[row], steps[row]);
     };
-    if (!sight_->trace_paths(traced_, count, unknown_.span(), random, recall)) return false;
+    if (!sight_->trace_paths(rays, count, unknown_.span(), random, recall)) return false;
     for (const int row : unknown_.span().subspan(first_new_row_)) cache->put(pixel_of_row_[row], hits[row], steps[row]);
     done.rays += unknown_.size();
     done.reused_hits += count - unknown_.size();
@@ -229,16 +247,46 @@ class Wavefront final : public PathTracer {
     }
   }
 
-  void shade_hits(const ShaderRecord& shader, const HitChunk& chunk, StageClock& clock) {
+  void begin_vertices(const ShaderRecord& shader, const HitChunk& chunk) {
     for (int pack = 0; pack < chunk.packs(); ++pack) {
       vertices_[pack].index = chunk.rows_of(pack);
       vertices_[pack].active = chunk.active(pack);
       begin_vertex(job_.scene, shader, traced_, chunk.lanes[pack], vertices_[pack]);
     }
+  }
+
+  void shade_hits(const ShaderRecord& shader, const HitChunk& chunk, StageClock& clock) {
+    begin_vertices(shader, chunk);
     clock.charge(Stage::surface);
     for (int pack = 0; pack < chunk.packs(); ++pack)
       texture_vertex(job_.scene, shader, chunk.lanes[pack], vertices_[pack]);
     if (shader.textured) clock.charge(Stage::texture);
+    shade_vertices(shader, chunk, clock);
+  }
+
+  [[gnu::noinline]] void shade_volumes(StageClock& clock) {
+    const std::span<const std::int32_t> scattered = journeys_->scattered.span();
+    for (std::size_t first = 0; first < scattered.size(); first += HitChunk::max_hits) {
+      points_.rows = &scattered[first];
+      points_.count = static_cast<int>(std::min<std::size_t>(HitChunk::max_hits, scattered.size() - first));
+      for (int pack = 0; pack < points_.packs(); ++pack) {
+        Vertex& vertex = vertices_[pack];
+        vertex.index = points_.rows_of(pack);
+        vertex.active = points_.active(pack);
+        begin_scattering(job_.scene, traced_, journeys_->distance(vertex.index, vertex.active), points_.lanes[pack],
+                         vertex);
+      }
+      shade_vertices(phase_shader(), points_, clock);
+    }
+    const ShaderRecord shader = emerging_shader();
+    sight_->batches.for_each_chunk(journeys_->emerged.span(), HitNeeds::of(job_.scene, shader), [&](HitChunk& chunk) {
+      begin_vertices(shader, chunk);
+      for (int pack = 0; pack < chunk.packs(); ++pack) emerge(chunk.lanes[pack], vertices_[pack]);
+      shade_vertices(shader, chunk, clock);
+    });
+  }
+
+  [[gnu::noinline]] void shade_vertices(const ShaderRecord& shader, const HitChunk& chunk, StageClock& clock) {
     for (int pack = 0; pack < chunk.packs(); ++pack)
       shade_vertex(job_, shader, traced_, chunk.lanes[pack], vertices_[pack], *this);
     clock.charge(Stage::shading);
@@ -278,6 +326,8 @@ class Wavefront final : public PathTracer {
 
   Job job_{};
   std::optional<Sight> sight_;
+  std::optional<Journeys> journeys_;
+  HitChunk points_;  ///< In media.
   SampleRing samples_;
   ColumnStore store_;
   PathQueue traced_{}, waiting_{};

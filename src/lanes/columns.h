@@ -30,6 +30,17 @@ struct Columns {
     for (int word = 0; word < words; ++word) store_active(column(word) + first, lanes[word], active);
   }
 
+  /// The inverse of `gather_from`, for rows that differ.
+  MOTU_FN void scatter_to(Int index, const Pack& pack, Mask active) const {
+    std::int32_t rows[lane_count];
+    float values[words * lane_count];
+    store_active(rows, index, active);
+    Columns{values, lane_count}.append_at(0, pack, active);
+    for (int lane = 0; lane < count(active); ++lane)
+      for (int word = 0; word < words; ++word)
+        std::memcpy(column(word) + rows[lane], &values[word * lane_count + lane], 4);
+  }
+
   // Columns that a scene has no use for have no data.
   MOTU_FN Columns from_row(int row) const { return {data ? data + row : nullptr, stride}; }
   MOTU_FN Pack gather_or(const Pack& otherwise, Int index, Mask active) const {

@@ -56,6 +56,11 @@ struct Position {
 
   /// For offsets that are small beside the position.
   MOTU_FN Position nudged(const Vec3& offset) const { return {coarse, fine + offset}; }
+  /// For offsets of any size. What the sum's rounding loses goes into `fine` (Knuth's two-sum).
+  MOTU_FN Position moved(const Vec3& offset) const {
+    const Vec3 sum = coarse + offset, part = sum - coarse;
+    return {sum, fine + ((coarse - (sum - part)) + (offset - part))};
+  }
   friend MOTU_FN Vec3 operator-(const Position& a, const Position& b) {
     return (a.coarse - b.coarse) + (a.fine - b.fine);
   }

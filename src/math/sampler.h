@@ -14,6 +14,17 @@ MOTU_FN UInt mix_bits(UInt x) {
 /// The top 24 bits, as a number in [0, 1).
 MOTU_FN Float unit_float(UInt bits) { return to_float(as_int(bits >> 8)) * 0x1p-24f; }
 
+MOTU_FN UInt hash_in(UInt hash, const Vec3& v) {
+  return mix_bits(mix_bits(mix_bits(hash ^ as_uint(v.x)) ^ as_uint(v.y)) ^ as_uint(v.z));
+}
+
+/// Independent numbers in [0, 1), for what needs too many to gain from strata.
+struct RandomStream {
+  UInt state;
+
+  MOTU_FN Float next() { return unit_float(mix_bits(state += 0x9e3779b9u)); }
+};
+
 /// No two pixels of a frame up to 65536 on a side share a seed.
 MOTU_FN UInt pixel_seed(Int x, Int y, std::uint32_t seed) {
   return mix_bits(mix_bits(as_uint(x) ^ (as_uint(y) << 16)) + seed * 0x9e3779b9u);
@@ -33,6 +44,8 @@ struct Sampler {
     const UInt key = key_of(dimension), x_key = next_key(key), shuffled = shuffled_index(key);
     return {scrambled(shuffled, x_key), scrambled(times_pascal(shuffled), next_key(x_key))};
   }
+
+  MOTU_FN RandomStream stream(UInt dimension) const { return {mix_bits(key_of(dimension) ^ mix_bits(index))}; }
 
  private:
   MOTU_FN UInt key_of(UInt dimension) const { return mix_bits(seed + dimension * 0x9e3779b9u); }
