@@ -2,12 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cmath>
 #include <cstdio>
 #include <system_error>
 
 namespace motu::cli {
+namespace {
+
+std::atomic<bool> quiet = false;
+
+}  // namespace
 
 std::string printable(std::string_view text) {
   std::string result;
@@ -27,9 +33,17 @@ void print_result(const std::string& text) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
 }
 
-void say(std::string_view line) { std::fputs((printable(line) + '\n').c_str(), stderr); }
+void be_quiet() { quiet = true; }
 
-void say_error(std::string_view message) { say(fmt::format("error: {}", message)); }
+bool is_quiet() { return quiet; }
+
+void say(std::string_view line) {
+  if (!quiet) warn(line);
+}
+
+void warn(std::string_view line) { std::fputs((printable(line) + '\n').c_str(), stderr); }
+
+void say_error(std::string_view message) { warn(fmt::format("error: {}", message)); }
 
 std::string counted(double count, std::string_view noun) {
   return fmt::format("{:.0f} {}{}", count, noun, count == 1 ? "" : "s");

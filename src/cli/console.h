@@ -13,8 +13,14 @@ std::string printable(std::string_view text);
 /// A command's answer, as it is, on standard output. Throws `std::system_error` if that cannot be written.
 void print_result(const std::string& text);
 
+/// For the rest of the process, silences `say` and all signs of progress.
+void be_quiet();
+bool is_quiet();
+
 /// One line on standard error.
 void say(std::string_view line);
+/// Likewise, however quiet the process is.
+void warn(std::string_view line);
 void say_error(std::string_view message);
 
 /// "1 file", "2 files".

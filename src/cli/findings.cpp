@@ -50,11 +50,11 @@ void report_findings(const Diagnostics& diagnostics, Strictness strictness) {
   }
   if (faults.empty()) return;
 
-  for (const std::string& fault : faults) say(fault);
+  for (const std::string& fault : faults) warn(fault);
   if (must_stop(diagnostics, strictness))
     throw Error("the scene has {}; {}--keep-going renders it anyway", fmt::join(totals, " and "),
                 strictness == Strictness::strict ? "in place of --strict, " : "");
-  say(fmt::format("warning: the scene has {}, so the picture will not be as it intends", fmt::join(totals, " and ")));
+  warn(fmt::format("warning: the scene has {}, so the picture will not be as it intends", fmt::join(totals, " and ")));
 }
 
 }  // namespace motu::cli

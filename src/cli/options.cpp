@@ -8,6 +8,7 @@
 
 #include "cli/frame_range.h"
 #include "cli/numbers.h"
+#include "cli/pbrt_arguments.h"
 #include "motu/error.h"
 #include "motu/render.h"
 
@@ -62,6 +63,13 @@ void add_scene(CLI::App& command, std::string& scene, LoadOptions& loading) {
   add_patterns("--only", "Load only the objects, shapes and materials that match; may be repeated",
                loading.selection.only);
   add_patterns("--exclude", "Leave out those that match; may be repeated", loading.selection.exclude);
+  add(command, "--dialect", "v3|v4", "Which pbrt a scene is for; by default its text decides", "v3 or v4",
+      [&](const std::string& text) {
+        for (const PbrtDialect dialect : {PbrtDialect::v3, PbrtDialect::v4})
+          if (const std::string name = name_of(dialect); text == name || text == name.substr(1) || text == "pbrt-" + name)
+            loading.dialect = dialect;
+        return loading.dialect.has_value();
+      });
   RefinerOptions& refinement = loading.refinement;
   repeatable(add(command, "--subdivide", "N[:PATTERN]",
                  "Subdivide meshes, or those that match, N times; may be repeated", "", [&](const std::string& text) {
@@ -154,7 +162,7 @@ void add_color_options(CLI::App& command, float& exposure_stops, std::optional<O
 
 void add_output_options(CLI::App& command, RenderCommand& render) {
   command.option_defaults()->group("Output");
-  command.add_option("-o,--output", render.outputs, "An .exr, .pfm, .png or .jpg to write; may be repeated")
+  command.add_option("-o,--output,--outfile", render.outputs, "An .exr, .pfm, .png, .jpg, .tga or .qoi to write; may be repeated")
       ->allow_extra_args(false)
       ->type_name("FILE");
   add(command, "--frames", "FIRST[:LAST[xSTEP]]", "The frames to render, each to its own files: -o shot.####.exr", "",
@@ -166,6 +174,7 @@ void add_output_options(CLI::App& command, RenderCommand& render) {
   command.add_flag("--transparent", render.overrides.transparent, "Give the backdrop an alpha of 0");
   add(command, "--stats", "FILE", "Write times, counts and memory as JSON", "a file name",
       [&](const std::string& text) { return !render.stats.emplace(text).empty(); });
+  command.add_flag("--quiet", render.quiet, "Print only errors, and faults that change the picture");
 }
 
 void add_checkpoint_options(CLI::App& command, RenderCommand& render) {
@@ -257,6 +266,42 @@ void add_strictness(CLI::App& command, Strictness& strictness) {
       ->excludes(keep_going);
 }
 
+/// pbrt_arguments.h has their other spellings. As in pbrt, the last of each counts.
+void add_pbrt_options(CLI::App& command, Overrides& overrides, std::optional<int>& threads) {
+  command.option_defaults()->group("As in pbrt")->take_last();
+  add(command, "--nthreads", "N", "As --threads; 0 is the default", "a whole number from 0 to 4096",
+      [&](const std::string& text) {
+        const std::vector<int> n = parse_numbers<int>(text);
+        if (n.size() == 1 && n[0] > 0) threads = n[0];
+        return n.size() == 1 && n[0] >= 0 && n[0] <= 4096;
+      });
+  CLI::Option* crop = command.get_option("--crop");
+  add(command, "--cropwindow", "X0,X1,Y0,Y1", "Render only this part, in shares of the picture; or four words",
+      "four numbers from 0 to 1: X0,X1,Y0,Y1", [&](const std::string& text) {
+        const std::vector<float> n = parse_numbers<float>(text);
+        if (n.size() == 4) overrides.crop_window = {n[0], n[1], n[2], n[3]};
+        return n.size() == 4;
+      })->excludes(crop);
+  add(command, "--pixelbounds", "X0,X1,Y0,Y1", "Render only these pixels, ends excluded",
+      "four whole numbers: X0,X1,Y0,Y1", [&](const std::string& text) {
+        const std::vector<int> n = parse_numbers<int>(text);
+        if (n.size() == 4) overrides.pixel_bounds = {n[0], n[1], n[2], n[3]};
+        return n.size() == 4;
+      })->excludes(crop);
+  add(command, "--pixel", "X,Y", "Render only this pixel", "two whole numbers: X,Y", [&](const std::string& text) {
+    const std::vector<int> n = parse_numbers<int>(text);
+    if (n.size() != 2 || std::max(n[0], n[1]) == most) return false;
+    overrides.pixel_bounds = {n[0], n[0] + 1, n[1], n[1] + 1};
+    return true;
+  })->excludes(crop);
+  command.add_flag("--quick", overrides.quick, "A quarter of the scene's width and height, at one sample");
+  command.add_flag("--disable-pixel-jitter", overrides.disable_jitter, "Sample the centres of pixel, lens and shutter");
+  command.add_flag("--disable-texture-filtering", overrides.disable_texture_filtering,
+                   "Read the textures in view at their finest level");
+  command.add_flag("--force-diffuse", overrides.force_diffuse, "Make every material diffuse, keeping its albedo");
+  for (const char* name : {"--spp", "--seed"}) command.get_option(name)->take_last();
+}
+
 void add_render_options(CLI::App& command, RenderCommand& render, std::optional<int>& threads) {
   Overrides& overrides = render.overrides;
   add_scene(command, render.scene, render.loading);
@@ -276,6 +321,7 @@ void add_render_options(CLI::App& command, RenderCommand& render, std::optional<
   add_threads(command, threads);
   add_device_options(command, overrides);
   add_strictness(command, render.strictness);
+  add_pbrt_options(command, overrides, threads);
 }
 
 void add_view_options(CLI::App& command, ViewCommand& view, std::optional<int>& threads) {
@@ -351,7 +397,7 @@ void add_demo_options(CLI::App& command, DemoCommand& demo) {
 
 void add_merge_options(CLI::App& command, MergeCommand& merge) {
   command.add_option("FILE", merge.inputs, "EXR renders or checkpoints")->required()->type_name("");
-  command.add_option("-o,--output", merge.outputs, "An .exr, .pfm, .png or .jpg to write; may be repeated")
+  command.add_option("-o,--output", merge.outputs, "An .exr, .pfm, .png, .jpg, .tga or .qoi to write; may be repeated")
       ->required()
       ->allow_extra_args(false)
       ->type_name("FILE");
@@ -412,8 +458,17 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
   CacheCommand cache;
   add_cache_options(add_command("cache", "List or clear the scene cache.", cache), cache);
 
+  std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+  if (!words.empty() && words[0] == "render") {
+    RespeltArguments respelt = respell_pbrt_arguments({argv + 2, argv + argc});
+    words.resize(1);
+    words.insert(words.end(), respelt.words.begin(), respelt.words.end());
+    render.unused_options = std::move(respelt.dropped);
+  }
+  std::ranges::reverse(words);  // As CLI11 takes them.
+
   try {
-    app.parse(argc, argv);
+    app.parse(words);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return {};

@@ -1,5 +1,6 @@
 // What the command line asked for. An empty optional leaves the scene's own setting.
 #pragma once
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -19,6 +20,9 @@ namespace motu::cli {
 struct Overrides {
   std::optional<Vector2<int>> size;
   std::optional<PixelBox> crop;
+  // pbrt's crops: x0, x1, y0 and y1, in pixels or in shares of the picture. The second prevails.
+  std::optional<std::array<int, 4>> pixel_bounds;
+  std::optional<std::array<float, 4>> crop_window;
   std::optional<std::string> camera;
   std::optional<LookAt> look_at;
   std::optional<double> fov, time_limit, lens_radius, focus_distance;
@@ -32,6 +36,7 @@ struct Overrides {
   std::optional<Aov> show;
   std::optional<Show::Range> show_range;
   bool transparent = false, grey = false, denoise = false;
+  bool quick = false, disable_jitter = false, disable_texture_filtering = false, force_diffuse = false;  ///< pbrt's.
 };
 
 /// Which findings stop a render.
@@ -51,6 +56,8 @@ struct RenderCommand {
   std::optional<std::string> product;
   std::optional<std::filesystem::path> checkpoint;
   std::optional<double> checkpoint_interval;  ///< Seconds.
+  bool quiet = false;
+  std::vector<std::string> unused_options;    ///< Those of pbrt's that mean nothing here.
   Cluster* cluster = nullptr;                 ///< If this is the head of one.
 };
 

@@ -15,7 +15,7 @@ namespace {
 
 constexpr const char* clear_line = "\r\x1b[K";
 
-bool on_terminal() { return isatty(STDERR_FILENO) != 0; }
+bool on_terminal() { return !is_quiet() && isatty(STDERR_FILENO) != 0; }
 double seconds_between_updates(bool terminal) { return terminal ? 0.1 : 3; }
 
 void beat(const std::stop_token& stop, const std::string& activity) {
@@ -39,7 +39,7 @@ double StatusLine::seconds() const { return seconds_since_start() - started_; }
 
 void StatusLine::update(const std::string& text) {
   const double now = seconds_since_start();
-  if (now - last_shown_ < seconds_between_updates(terminal_)) return;
+  if (is_quiet() || now - last_shown_ < seconds_between_updates(terminal_)) return;
   last_shown_ = now;
   std::cerr << (terminal_ ? clear_line + text : text + '\n');
 }

@@ -64,6 +64,7 @@ int run_as_rank(const Launch& launch, int argc, const char* const* argv) {
     const std::optional<Invocation> parsed = parse_command_line(argc, argv);
     if (!parsed) return 0;
     invocation = *parsed;
+    if (const auto* render = std::get_if<RenderCommand>(&invocation.command); render && render->quiet) be_quiet();
     options = cluster_options(invocation);
     if (options && invocation.threads) limit.emplace(*invocation.threads);
   } catch (const Error&) {

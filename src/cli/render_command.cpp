@@ -1,6 +1,7 @@
 #include <set>
 
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/findings.h"
 #include "cli/process.h"
 #include "cli/render_frame.h"
@@ -20,6 +21,8 @@ Diagnostics new_findings(const Diagnostics& findings, std::set<std::string>& sai
 }  // namespace
 
 int run(const RenderCommand& command) {
+  if (command.quiet) be_quiet();
+  for (const std::string& option : command.unused_options) say("note: pbrt's option " + option + " is not used");
   RenderSession session(command);
   std::vector<std::optional<double>> frames(command.frames.begin(), command.frames.end());
   if (frames.empty()) frames.emplace_back();

@@ -40,7 +40,8 @@ void report_render(const RenderResult& result, Diagnostics& diagnostics) {
                        stats.dropped_samples);
   for (const std::string& damage : result.damaged_textures)
     diagnostics.report(Finding::fallback, {}, damage + "; grey stands in for that part of the texture");
-  for (const Diagnostics::Entry& entry : std::span(diagnostics.entries()).subspan(said)) say(describe(entry));
+  for (const Diagnostics::Entry& entry : std::span(diagnostics.entries()).subspan(said))
+    (entry.kind == Finding::note ? say : warn)(describe(entry));
 }
 
 /// An interrupt leaves the noisy picture, as one that was cancelled.
@@ -63,6 +64,7 @@ void add_metadata(const RenderCommand& command, Metadata& metadata) {
   const auto list = [&](const char* key, const std::vector<std::string>& words) {
     if (!words.empty()) metadata[key] = fmt::to_string(fmt::join(words, " "));
   };
+  if (command.loading.dialect) metadata["motu/dialect"] = name_of(*command.loading.dialect);
   list("motu/subdivide", rules);
   list("motu/only", command.loading.selection.only);
   list("motu/exclude", command.loading.selection.exclude);
@@ -76,6 +78,15 @@ Picture picture_for(const Product& product, const RenderCommand& command, Pictur
   return picture;
 }
 
+/// Opaque black around the picture's own window, unless its backdrop is transparent.
+Picture on_canvas(const Picture& picture, const PixelBox& canvas, bool transparent) {
+  Picture whole{.width = picture.width, .height = picture.height, .window = canvas, .is_diagram = picture.is_diagram};
+  whole.rgba.resize(std::size_t{4} * canvas.width() * canvas.height());
+  for (std::size_t alpha = 3; alpha < whole.rgba.size() && !transparent; alpha += 4) whole.rgba[alpha] = 1;
+  paste(picture, whole);
+  return whole;
+}
+
 /// One file that fails does not cost the others. Returns whether all were written.
 bool write_pictures(const RenderJob& job, const RenderResult& result, const ViewTransform& view) {
   const std::vector<std::filesystem::path>& outputs = job.command.outputs;
@@ -85,6 +96,8 @@ bool write_pictures(const RenderJob& job, const RenderResult& result, const View
     try {
       if (job.products.size() > 1) {
         write_picture(path, picture_for(job.products[i], job.command, result.picture), view);
+      } else if (job.settings.canvas && !holds_layers(path)) {
+        write_picture(path, on_canvas(result.picture, *job.settings.canvas, job.settings.transparent), view);
       } else {
         write_picture(path, result.picture, view);
       }

@@ -84,6 +84,7 @@ std::vector<std::string> fixed_arguments(const ViewCommand& command) {
   for (const std::string& pattern : command.loading.selection.exclude) add("--exclude", pattern);
   for (const auto& [level, pattern] : command.loading.refinement.rules)
     add("--subdivide", fmt::format("{}{}{}", level, pattern.empty() ? "" : ":", pattern));
+  if (command.loading.dialect) add("--dialect", name_of(*command.loading.dialect));
   if (command.loading.frame) add("--frames", *command.loading.frame);
   const Overrides& overrides = command.overrides;
   if (!overrides.shutter.empty()) add("--shutter", fmt::format("{}", fmt::join(overrides.shutter, ",")));
