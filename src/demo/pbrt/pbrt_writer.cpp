@@ -168,7 +168,10 @@ struct PbrtWriter::State {
   void add_round_shape(std::string_view kind, ObjectId parent, double radius, const Transform& transform,
                        const Appearance& appearance) {
     if (!(radius > 0 && std::isfinite(radius))) throw Error("a {}'s radius is {}; expected more than 0", kind, radius);
-    add_shape(parent, transform, appearance, false, [&](OutputFile& file, std::string_view rest) {
+    Appearance written = appearance;
+    // pbrt turns a mirrored one inside out, but not for its light samples.
+    if (!appearance.emission && transform.linear.determinant() < 0) written.reversed = !written.reversed;
+    add_shape(parent, transform, written, false, [&](OutputFile& file, std::string_view rest) {
       file.print("  Shape \"{}\" \"float radius\" {}{}\n", kind, radius, rest);
     });
   }

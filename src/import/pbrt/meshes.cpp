@@ -1,67 +1,15 @@
-// `trianglemesh`, `plymesh`, `bilinearmesh` and `loopsubdiv`.
+// `trianglemesh`, `plymesh`, `bilinearmesh`, `loopsubdiv`, `heightfield` and `nurbs`.
 #include <algorithm>
-#include <cmath>
 
+#include "base/revolution.h"
+#include "import/pbrt/grid_shapes.h"
+#include "import/pbrt/patches.h"
 #include "import/pbrt/refinement.h"
 #include "import/pbrt/shape_reader.h"
 #include "import/ply/ply.h"
 
 namespace motu::pbrt {
 namespace {
-
-/// A patch counts as flat while its twist, along its normal, is under this share of its size.
-constexpr double max_patch_twist = 1e-3;
-
-bool is_flat(const Vec3d& a, const Vec3d& b, const Vec3d& c, const Vec3d& d) {
-  const Vec3d normal = cross(c - a, d - b);
-  const double size = std::max(length(c - a), length(d - b));
-  const double rounding = 0x1p-22 * length(a);
-  const bool folds = dot(cross(b - a, c - a), cross(c - a, d - a)) < 0;
-  return !folds && !(std::abs(dot(a - b + c - d, normal)) > (max_patch_twist * size + rounding) * length(normal));
-}
-
-/// Calls `visit(first, count)` with the triangles of each face: two for a quad, else one.
-template <class Visit>
-void for_each_face(const Mesh& mesh, std::span<const std::uint32_t> quads, Visit visit) {
-  auto quad = quads.begin();
-  for (std::size_t first = 0; first < mesh.indices.size() / 3;) {
-    const bool is_quad = quad != quads.end() && *quad == first;
-    visit(first, is_quad ? 2 : 1);
-    first += is_quad ? 2 : 1;
-    quad += is_quad;
-  }
-}
-
-/// Faces of a mesh, each with vertices of its own. Without uvs, they get those that v4 gives a triangle or patch.
-struct SeparateFaces {
-  const Mesh& from;
-  std::vector<std::uint32_t> sources;  ///< For each vertex, its number in `from`.
-  OwnedMesh to{.keys = from.keys};
-
-  void add(std::size_t first, int triangles) {
-    constexpr Vec2f corner_uvs[] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}};
-    const auto base = static_cast<std::uint32_t>(sources.size());
-    for (int corner = 0; corner < triangles + 2; ++corner) {
-      sources.push_back(from.indices[3 * first + (corner == 3 ? 5 : corner)]);
-      to.uvs.push_back(from.uvs.empty() ? corner_uvs[corner] : from.uvs[sources.back()]);
-    }
-    for (int i = 0; i < triangles; ++i) {
-      to.indices.insert(to.indices.end(), {base, base + i + 1, base + i + 2});
-      if (!from.face_ids.empty()) to.face_ids.push_back(from.face_ids[first]);
-    }
-  }
-
-  /// Call once, after adding the faces.
-  Mesh finish() {
-    const auto copy_keys = [&](std::span<const Vec3f> values, std::vector<Vec3f>& copies) {
-      for (std::size_t start = 0; start < values.size(); start += from.vertex_count())
-        for (const std::uint32_t source : sources) copies.push_back(values[start + source]);
-    };
-    copy_keys(from.positions, to.positions);
-    copy_keys(from.normals, to.normals);
-    return to.view();
-  }
-};
 
 /// "leaf" for "plants/leaf.ply.gz".
 std::string stem_of(const std::filesystem::path& path) {
@@ -73,22 +21,23 @@ class MeshReader {
   explicit MeshReader(ShapeReader& shape)
       : shape_(shape), p_(shape.p), context_(shape.context), appearance_(shape.appearance) {}
 
-  void add_triangle_mesh() { add(read_inline_mesh(3)); }
+  void add_triangle_mesh() {
+    Mesh mesh = read_inline_mesh(3);
+    mesh.tangents = if_one_for_each<Vec3f>(p_.find("S", type::triple), mesh.positions.size(), "position");
+    add(mesh);
+  }
+
+  void add_grid(const OwnedMesh& grid) { send_as_pbrt_would(grid.view(), {}); }
 
   void add_bilinear_mesh() {
     Mesh mesh = read_inline_mesh(4);
     std::vector<std::uint32_t> indices, face_ids, patches;
-    bool all_flat = true;
     for (std::size_t patch = 0; patch < mesh.indices.size() / 4; ++patch) {
       const std::uint32_t* corners = &mesh.indices[4 * patch];  // At (0,0), (1,0), (0,1) and (1,1).
-      const auto point = [&](int corner) { return mesh.positions[corners[corner]].as<double>(); };
-      all_flat &= is_flat(point(0), point(1), point(3), point(2));
       indices.insert(indices.end(), {corners[0], corners[1], corners[3], corners[0], corners[3], corners[2]});
       if (!mesh.face_ids.empty()) face_ids.insert(face_ids.end(), 2, mesh.face_ids[patch]);
       patches.push_back(2 * patch);
     }
-    if (!all_flat && p_.integer("subdivide", 0, 0) == 0)
-      context_.unsupported(p_.place, "curved bilinear patch, drawn as two triangles");
     p_.ignore({"emissionfilename"});  // It only guides sampling.
     mesh.indices = indices;
     mesh.face_ids = face_ids;
@@ -121,26 +70,47 @@ class MeshReader {
   /// Reads "P" and "indices", for faces of `corners` corners. A single face needs no indices.
   Mesh read_cage(std::size_t corners) const {
     static constexpr std::uint32_t single_face[] = {0, 1, 2, 3};
-    const Parameter* positions = p_.find("P", type::triple);
-    if (!positions) throw Error(p_.place, "the {} has no positions; expected \"point3 P\"", shape_.kind);
+    const Parameter *positions = p_.find("P", type::triple), *indices = p_.find("indices", type::integer);
     Mesh mesh{array_of<Vec3f>(positions)};
-    const Parameter* indices = p_.find("indices", type::integer);
-    if (!indices && mesh.positions.size() != corners)
-      throw Error(p_.place, "the {} has {} positions; expected {}, or \"integer indices\"", shape_.kind,
-                  mesh.positions.size(), corners);
-    mesh.indices = indices ? vertex_numbers(indices, corners, mesh.positions.size()) : std::span(single_face, corners);
+    if (!positions) {
+      context_.mistake(p_.place, "the {} has no positions; expected \"point3 P\"", shape_.kind);
+    } else if (indices) {
+      mesh.indices = vertex_numbers(indices, 1, mesh.positions.size());
+    } else if (mesh.positions.size() == corners) {
+      mesh.indices = std::span(single_face, corners);
+    } else {
+      context_.mistake(p_.place, "the {} has {} positions; expected {}, or \"integer indices\"", shape_.kind,
+                       mesh.positions.size(), corners);
+    }
+    if (const std::size_t spare = mesh.indices.size() % corners) {
+      context_.report(Finding::fallback, p_.place,
+                      "\"indices\" has {} values; expected a multiple of {}. The rest are left out",
+                      mesh.indices.size(), corners);
+      mesh.indices = mesh.indices.first(mesh.indices.size() - spare);
+    }
     return mesh;
+  }
+
+  /// pbrt goes on without an array of the wrong length.
+  template <class T>
+  std::span<const T> if_one_for_each(const Parameter* parameter, std::size_t count, std::string_view thing) const {
+    const std::span<const T> values = array_of<T>(parameter);
+    if (values.empty() || values.size() == count) return values;
+    context_.report(Finding::fallback, parameter->place,
+                    "\"{}\" has {} entries; expected {}, one for each {}. It is left out", parameter->name,
+                    values.size(), count, thing);
+    return {};
   }
 
   Mesh read_inline_mesh(std::size_t corners) const {
     Mesh mesh = read_cage(corners);
     const std::size_t vertices = mesh.positions.size();
-    mesh.normals = one_for_each<Vec3f>(p_.find("N", type::triple), vertices, "position");
+    mesh.normals = if_one_for_each<Vec3f>(p_.find("N", type::triple), vertices, "position");
     const Parameter* uvs = p_.find(p_.has("uv") ? "uv" : "st", type::pair | type::real);
     const bool has_spare_uvs = context_.v3() && array_of<Vec2f>(uvs).size() > vertices;  // v3 allows that.
-    mesh.uvs = has_spare_uvs ? array_of<Vec2f>(uvs).first(vertices) : one_for_each<Vec2f>(uvs, vertices, "position");
+    mesh.uvs = has_spare_uvs ? array_of<Vec2f>(uvs).first(vertices) : if_one_for_each<Vec2f>(uvs, vertices, "position");
     mesh.face_ids =
-        one_for_each<std::uint32_t>(p_.find("faceIndices", type::integer), mesh.indices.size() / corners, "face");
+        if_one_for_each<std::uint32_t>(p_.find("faceIndices", type::integer), mesh.indices.size() / corners, "face");
     if (const auto bad =
             std::ranges::find_if(mesh.face_ids, [](std::uint32_t id) { return (id & Mesh::subface) != 0; });
         bad != mesh.face_ids.end()) {
@@ -202,37 +172,63 @@ class MeshReader {
     send_as_pbrt_would(mesh, patches);
   }
 
-  void send_as_pbrt_would(const Mesh& mesh, std::span<const std::uint32_t> patches) {
+  void send_as_pbrt_would(Mesh mesh, std::span<const std::uint32_t> patches) {
     read_heights();
     shape_.read_appearance();
     if (mesh.indices.empty()) return;
     shape_.curves.flush();
-    if (appearance_.emission && shape_.attributes.light->power > 0) return send_powered_faces(mesh, patches);
-    if (patches.empty() || !mesh.uvs.empty() || !(shape_.traits.textured || shape_.traits.anisotropic))
-      return send(mesh);
-    SeparateFaces with_uvs{mesh};
-    for_each_face(mesh, patches, [&](std::size_t first, int triangles) { with_uvs.add(first, triangles); });
-    subdivision_.renumber(with_uvs.sources, mesh.vertex_count());
-    send(with_uvs.finish());
+    const bool needs_uvs = shape_.traits.textured || shape_.traits.anisotropic;
+    if (!needs_uvs) mesh.tangents = {};
+    orient_as_pbrt_would(mesh, patches.size());
+    MeshFaces faces(mesh, patches);
+    if (!patches.empty() && mesh.keys == 1 && !appearance_.displacement && !may_be_subdivided()) plan_cuts(faces);
+    if (appearance_.emission && shape_.attributes.light->power > 0) return send_powered_faces(mesh, faces);
+    if (!faces.has_cuts() && (patches.empty() || !mesh.uvs.empty() || !needs_uvs)) return send(mesh);
+    SeparateFaces separate(mesh, needs_uvs);
+    faces.for_each([&](const MeshFace& face) { separate.add(face); });
+    if (!faces.has_cuts()) subdivision_.renumber(separate.sources(), mesh.vertex_count());
+    send(separate.finish());
+  }
+
+  void orient_as_pbrt_would(const Mesh& mesh, std::size_t patches) {
+    // A patch keeps its true tangents. A mesh has one rule, so it takes that of most of its faces.
+    if (appearance_.displacement || 3 * patches <= mesh.indices.size() / 3)
+      appearance_.tangent_rule = context_.v3() ? TangentRule::pbrt_v3 : TangentRule::pbrt_v4;
+    // v3's light samples, which bring most of a lamp's light, go by vertex normals as they are written.
+    const bool has_normals = !mesh.normals.empty() || shape_.kind == "loopsubdiv";
+    if (context_.v3() && appearance_.emission && has_normals && shape_.attributes.reversed)
+      appearance_.reversed = !appearance_.reversed;
+  }
+
+  bool may_be_subdivided() const {
+    return (appearance_.subdivision && appearance_.subdivision->level > 0) ||
+           context_.send(p_.place, [](const SceneSink& sink) { return sink.subdivides_by_rule(); });
+  }
+
+  void plan_cuts(MeshFaces& faces) {
+    const std::size_t added = faces.plan_cuts(shape_.traits.textured);
+    if (added <= shape_.spare_quads) {
+      shape_.spare_quads -= added;
+      if (added > 0) appearance_.subdivision = nullptr;  // Its creases name vertices that are gone.
+      return;
+    }
+    faces.drop_cuts();
+    context_.report(Finding::note, p_.place,
+                    "the scene has too many curved patches to cut them all; some are two triangles each");
   }
 
   /// v4 gives each face the whole of an area light's "power", so each has a radiance of its own.
-  void send_powered_faces(const Mesh& mesh, std::span<const std::uint32_t> quads) {
+  void send_powered_faces(const Mesh& mesh, const MeshFaces& faces) {
     if (appearance_.subdivision || appearance_.displacement)
       context_.unsupported(p_.place, "\"power\" on a subdivided or displaced mesh, drawn unrefined");
     appearance_.subdivision = nullptr;
     appearance_.displacement.reset();
-    for_each_face(mesh, quads, [&](std::size_t first, int triangles) {
-      SeparateFaces separate{mesh};
-      separate.add(first, triangles);
-      const Mesh face = separate.finish();
-      const auto edge = [&](int i) {
-        return shape_.transform.linear * (face.positions[i] - face.positions[0]).as<double>();
-      };
-      double area = 0;
-      for (int i = 1; i <= triangles; ++i) area += length(cross(edge(i), edge(i + 1))) / 2;
-      appearance_.emission = shape_.attributes.light->over(area);
-      send(face);
+    faces.for_each([&](const MeshFace& face) {
+      SeparateFaces separate(mesh, true);
+      separate.add(face);
+      const Mesh alone = separate.finish();
+      appearance_.emission = shape_.attributes.light->over(area_of(alone, shape_.transform.linear));
+      send(alone);
     });
   }
 
@@ -273,6 +269,10 @@ bool add_mesh(ShapeReader& shape) {
     reader.add_bilinear_mesh();
   else if (shape.kind == "loopsubdiv")
     reader.add_loop_surface();
+  else if (shape.kind == "heightfield")
+    reader.add_grid(read_height_field(shape.p));
+  else if (shape.kind == "nurbs")
+    reader.add_grid(read_nurbs(shape.p));
   else
     return false;
   return true;

@@ -28,8 +28,9 @@ struct ShapeReader : Shapes {
   void read_alpha();
 };
 
-/// False if the shape is not one of the kinds of mesh.
+// These two return false if the shape is of another kind.
 bool add_mesh(ShapeReader& shape);
+bool add_quadric(ShapeReader& shape);
 void add_curve(ShapeReader& shape);
 
 }  // namespace motu::pbrt

@@ -1,7 +1,6 @@
 #include "import/pbrt/shapes.h"
 
 #include <algorithm>
-#include <numbers>
 
 #include "import/pbrt/shape_reader.h"
 
@@ -12,38 +11,6 @@ namespace {
 constexpr float opaque_unless_zero = 0x1p64f;
 
 bool is_constant(const FloatInput& input) { return input.texture == TextureId::none; }
-
-/// As in v4, the area for a light's "power" is that before the transform.
-void read_round_appearance(ShapeReader& shape, double area) {
-  shape.curves.flush();
-  shape.read_appearance();
-  if (shape.appearance.emission) shape.appearance.emission = shape.attributes.light->over(area);
-}
-
-void add_sphere(ShapeReader& shape) {
-  const Parameters& p = shape.p;
-  const float radius = p.not_negative("radius", 1);
-  const float z0 = p.number("zmin", -radius), z1 = p.number("zmax", radius), sweep = p.number("phimax", 360);
-  if (std::min(z0, z1) > -radius || std::max(z0, z1) < radius || sweep < 360)
-    shape.context.unsupported(p.place, "partial sphere, drawn whole");
-  read_round_appearance(shape, 4 * std::numbers::pi * radius * radius);
-  if (radius == 0) return;
-  shape.context.send(p.place, [&](SceneSink& sink) {
-    sink.add_sphere(shape.attributes.parent, radius, shape.transform, shape.appearance);
-  });
-}
-
-void add_disk(ShapeReader& shape) {
-  const Parameters& p = shape.p;
-  const float radius = p.not_negative("radius", 1), hole = p.not_negative("innerradius", 0),
-              sweep = p.number("phimax", 360);
-  if (hole > 0 || sweep < 360) shape.context.unsupported(p.place, "partial disk, drawn whole");
-  const Transform transform = shape.transform * Transform::translate({0, 0, p.number("height", 0)});
-  read_round_appearance(shape, std::numbers::pi * radius * radius);
-  if (radius == 0) return;
-  shape.context.send(
-      p.place, [&](SceneSink& sink) { sink.add_disk(shape.attributes.parent, radius, transform, shape.appearance); });
-}
 
 }  // namespace
 
@@ -96,8 +63,6 @@ void ShapeReader::read_appearance() {
   }
   traits.textured |= !is_constant(appearance.alpha) || appearance.displacement ||
                      (appearance.emission && appearance.emission->texture != TextureId::none);
-  if (p.find("S", type::triple) && traits.anisotropic)
-    context.unsupported(p.place, "tangents (\"S\") under an anisotropic material, taken from uv");
   context.report_unused(p, "Shape", kind);
 }
 
@@ -115,16 +80,13 @@ std::span<const Vec3f> ShapeReader::with_later_keys(std::span<const Vec3f> first
 }
 
 void Shapes::add(std::string_view kind, const Parameters& parameters, const Transform& parent_from_shape,
-                 const ShapeAttributes& attributes) const {
+                 const ShapeAttributes& attributes) {
   ShapeReader shape{*this, kind, parameters, parent_from_shape, attributes};
   if (kind == "curve")
     add_curve(shape);
-  else if (kind == "sphere")
-    add_sphere(shape);
-  else if (kind == "disk")
-    add_disk(shape);
-  else if (!add_mesh(shape))
+  else if (!add_mesh(shape) && !add_quadric(shape))
     context.unsupported(parameters.place, "Shape {:?}, left out", kind);
+  spare_quads = shape.spare_quads;
 }
 
 }  // namespace motu::pbrt

@@ -23,9 +23,10 @@ struct Shapes {
   Materials& materials;
   Controls& controls;
   CurveBatch& curves;
+  std::size_t spare_quads = 1 << 21;  ///< How many more the cutting of curved patches may add to the scene.
 
   void add(std::string_view kind, const Parameters& parameters, const Transform& parent_from_shape,
-           const ShapeAttributes& attributes) const;
+           const ShapeAttributes& attributes);
 };
 
 }  // namespace motu::pbrt

@@ -16,9 +16,14 @@ using Numbers = std::span<const double>;
 Vec3d triple(Numbers numbers, int first) { return {numbers[first], numbers[first + 1], numbers[first + 2]}; }
 
 /// From the world to a left-handed camera.
-Transform view_transform(const Place& place, Numbers numbers) {
+Transform view_transform(const Place& place, Numbers numbers, Context& context) {
   const Vec3d eye = triple(numbers, 0), forward = normalize(triple(numbers, 3) - eye);
-  const Vec3d right = normalize(cross(triple(numbers, 6), forward));
+  const Vec3d up = triple(numbers, 6), right = normalize(cross(up, forward));
+  if (cross(normalize(up), forward) == Vec3d{0, 0, 0}) {
+    context.report(Finding::fallback, place,
+                   "LookAt's up vector lies along the view; expected one across it. It is left out");
+    return {};
+  }
   const Transform camera_from_world = Transform{{right, cross(forward, right), forward}, eye}.inverse();
   if (!camera_from_world.is_finite())
     throw Error(place,
@@ -33,11 +38,11 @@ Transform rotation(const Place& place, Numbers numbers) {
   return Transform::rotate(numbers[0], axis);
 }
 
-Transform from_matrix(const Place& place, Numbers m, Context& context) {
+/// Matrices that an exporter has inverted carry rounding errors here.
+bool is_projective(Numbers m) { return std::abs(m[3]) + std::abs(m[7]) + std::abs(m[11]) > 1e-6 * std::abs(m[15]); }
+
+Transform from_matrix(Numbers m) {
   const Transform affine{{triple(m, 0), triple(m, 4), triple(m, 8)}, triple(m, 12)};
-  // Matrices that an exporter has inverted carry rounding errors here.
-  if (std::abs(m[3]) + std::abs(m[7]) + std::abs(m[11]) > 1e-6 * std::abs(m[15]))
-    context.unsupported(place, "projective transform, drawn as affine");
   return m[15] == 1 ? affine : Transform{affine.linear * (1 / m[15]), affine.translation / m[15]};
 }
 
@@ -62,7 +67,7 @@ std::vector<Transform> compose(TransformKeys outer, TransformKeys inner) {
 
 void Transforms::Motion::assign(std::vector<Transform> any_keys) {
   if (std::ranges::adjacent_find(any_keys, std::not_equal_to{}) == any_keys.end())
-    *this = {any_keys.front()};
+    *this = {.still = any_keys.front(), .projective = projective};
   else
     keys = std::move(any_keys);
 }
@@ -71,7 +76,8 @@ Transform Transforms::step(const Statement& statement, Numbers numbers) {
   switch (statement.directive) {
     case Directive::transform:
     case Directive::concat_transform:
-      return from_matrix(statement.place, numbers, context_);
+      if (is_projective(numbers)) state_.motion.projective = statement.place;
+      return from_matrix(numbers);
     case Directive::translate:
       return Transform::translate(triple(numbers, 0));
     case Directive::scale:
@@ -79,7 +85,7 @@ Transform Transforms::step(const Statement& statement, Numbers numbers) {
     case Directive::rotate:
       return rotation(statement.place, numbers);
     case Directive::look_at:
-      return view_transform(statement.place, numbers);
+      return view_transform(statement.place, numbers, context_);
     default:
       return {};
   }
@@ -101,6 +107,7 @@ std::vector<Transform> Transforms::steps(const Statement& statement) {
 void Transforms::apply(const Statement& statement) {
   Motion& motion = state_.motion;
   const bool replaces = statement.directive == Directive::identity || statement.directive == Directive::transform;
+  if (replaces && state_.active == Active::all) motion.projective.reset();
   const auto change = [&](Transform& key) {
     key = replaces ? step(statement, statement.numbers) : key * step(statement, statement.numbers);
   };
@@ -119,8 +126,19 @@ void Transforms::apply(const Statement& statement) {
     motion.assign(steps(statement));
   } else {
     const std::vector<Transform> inner = steps(statement);
-    motion.assign(at(statement.place, [&] { return compose(current(), inner); }));
+    motion.assign(at(statement.place, [&] { return compose(motion.view(), inner); }));
   }
+}
+
+TransformKeys Transforms::current() const {
+  if (state_.motion.projective)
+    context_.unsupported(*state_.motion.projective, "projective transform, drawn as affine");
+  return state_.motion.view();
+}
+
+Transform Transforms::for_directions() const {
+  const Transform first = state_.motion.view().front();
+  return first.translation == Vec3d{0, 0, 0} ? first : current().front();
 }
 
 void Transforms::execute(const Statement& statement) {
@@ -163,6 +181,7 @@ std::vector<Transform> Transforms::begin_camera(const Place& place) {
   std::vector<Transform> keys;
   for (const Transform& key : current()) keys.push_back(key.inverse());
   Motion camera = state_.motion;
+  camera.projective.reset();  // It has been reported.
   camera.assign(keys);
   define(place, "camera", camera);
   return keys;

@@ -1,6 +1,7 @@
 #pragma once
 #include <array>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -31,11 +32,15 @@ class Transforms {
   void pop();
   std::size_t depth() const { return stack_.size(); }
 
-  /// Lasts until the next call that is not const.
-  TransformKeys current() const { return state_.motion.view(); }
+  /// Lasts until the next call that is not const. Reports a projective matrix, which matters only once it is used.
+  TransformKeys current() const;
+  /// The first key, for what has only directions. Without a translation, a projective matrix does not change those.
+  Transform for_directions() const;
   bool moves() const { return !state_.motion.keys.empty(); }
   /// Whether a block could be opened, and a matrix in it would give one still key.
-  bool is_plain() const { return !moves() && state_.active == Active::all && stack_.size() < max_nesting; }
+  bool is_plain() const {
+    return !moves() && !state_.motion.projective && state_.active == Active::all && stack_.size() < max_nesting;
+  }
   /// False if it moves only by the keys in `#motu` comments.
   bool moves_in_pbrt() const { return state_.motion.is_pbrts; }
 
@@ -47,6 +52,7 @@ class Transforms {
     Transform still;
     std::vector<Transform> keys;  ///< None, or several that differ.
     bool is_pbrts = false;
+    std::optional<Place> projective;  ///< Of such a matrix, if one has gone into it.
 
     TransformKeys view() const { return keys.empty() ? TransformKeys(still) : TransformKeys(keys); }
     void assign(std::vector<Transform> any_keys);

@@ -1,6 +1,6 @@
-// The mean of pbrt-v4's random walk between a coat and a metal, as four lobes: the coat's own reflection, the light that
-// met the metal once, that which met it more often, and that which the coat's medium scattered. Tables give the middle
-// two the energy that the walk has.
+// The mean of pbrt-v4's random walk between a coat and a metal, as four lobes: the coat's own reflection, the light
+// that met the metal once, that which met it more often, and that which the coat's medium scattered. Tables give the
+// middle two the energy that the walk has.
 #pragma once
 #include "shading/materials/glossy.h"
 #include "shading/materials/haze.h"
@@ -60,7 +60,8 @@ class CoatedConductorBsdf {
         axis::of_layers(select(top_.smooth(), 0.f, top_.mean_alpha()), select(metal.smooth(), 0.f, metal.mean_alpha()));
     const Float at[] = {view_.wo.z, layers.x, layers.y, axis::of_eta(coat_.eta())};
     const Float first = select(rough, interpolate(table.first, at, rough) * AlbedoTables::CoatedMetal::scale, 1.f);
-    const Float second = select(rough, interpolate(table.second, at, rough) * AlbedoTables::CoatedMetal::scale, fresnel);
+    const Float second =
+        select(rough, interpolate(table.second, at, rough) * AlbedoTables::CoatedMetal::scale, fresnel);
     const Float ratio = select(rough, interpolate(table.ratio, at, rough), fresnel);
     if (in.shader.gains_direct_light) gain_ += interpolate(table.direct_gain, at, rough & !top_.smooth());
 
