@@ -14,7 +14,8 @@ std::shared_ptr<const TileSource> open_image(const std::filesystem::path& path);
 /// What a file's header says of how to use it.
 struct ImageHints {
   std::optional<ImageTexture::Wrap> wrap_u, wrap_v;  ///< In a TIFF or OpenEXR file, as `maketx` writes them.
-  std::optional<bool> is_srgb;                       ///< In a PNG file; false if it is linear.
+  std::optional<bool> is_srgb;                       ///< In a PNG or QOI file; false if it is linear.
+  bool is_alpha_keyed = false;  ///< A PNG file's alpha comes from its palette or one clear colour, and not a channel.
 
   friend bool operator==(const ImageHints&, const ImageHints&) = default;
 };

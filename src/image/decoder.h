@@ -2,6 +2,7 @@
 #pragma once
 #include <cstdint>
 #include <functional>
+#include <istream>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,10 +29,12 @@ struct ImageFile {
   std::optional<std::string> packaged;  ///< Its bytes, if it lies within a package.
 
   std::uint64_t size() const { return packaged ? packaged->size() : std::filesystem::file_size(path); }
+  std::unique_ptr<std::istream> stream() const;
 };
 
 /// Through OpenImageIO, libpng would print its errors.
 std::unique_ptr<Decoder> open_png(const ImageFile& file);
+std::unique_ptr<Decoder> open_qoi(const ImageFile& file);
 /// `format` is OpenImageIO's name for it.
 std::unique_ptr<Decoder> open_other_format(ImageFile file, const std::string& format);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <sstream>
 #include <tuple>
 #include <utility>
 
@@ -22,7 +23,7 @@ using namespace std::string_view_literals;
 constexpr std::pair<std::string_view, const char*> signatures[] = {
     {"\xff\xd8", "jpeg"}, {"v/1\1", "openexr"}, {"II*\0"sv, "tiff"}, {"MM\0*"sv, "tiff"},
     {"II+\0"sv, "tiff"},  {"MM\0+"sv, "tiff"},  {"#?", "hdr"},       {"P", "pnm"},
-    {"BM", "bmp"},        {"GIF8", "gif"},      {"RIFF", "webp"}};
+    {"BM", "bmp"},        {"GIF8", "gif"},      {"RIFF", "webp"},    {"8BPS", "psd"}};
 
 std::string first_four_bytes(const fs::path& path) {
   const auto refuse = [&](const std::string& reason) {
@@ -46,6 +47,7 @@ std::unique_ptr<Decoder> open_decoder(const fs::path& path) {
   if (magic == "Ptex")
     throw Error(Location{path.string()}, "this is a Ptex file; expected an image, or a Ptex texture for it");
   if (magic == "\x89PNG") return open_png(file);
+  if (magic == "qoif") return open_qoi(file);
   std::string extension = path.extension().string();
   if (file.packaged) extension.erase(extension.find_last_not_of(']') + 1);
   std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
@@ -53,9 +55,9 @@ std::unique_ptr<Decoder> open_decoder(const fs::path& path) {
   // Left to itself, OpenImageIO would offer a damaged file to every library that it has, and some of those print.
   for (const auto& [start, format] : signatures)
     if (magic.starts_with(start)) return open_other_format(std::move(file), format);
-  throw Error(
-      Location{path.string()},
-      "at byte 0: this is not an image; expected PNG, JPEG, OpenEXR, TIFF, HDR, PFM, PNM, TGA, BMP, GIF or WebP");
+  throw Error(Location{path.string()},
+              "at byte 0: this is not an image; expected PNG, JPEG, OpenEXR, TIFF, HDR, PFM, PNM, TGA, QOI, BMP, GIF, "
+              "PSD or WebP");
 }
 
 /// Shared by the whole process, and never destroyed, since a static scene may outlive any other static.
@@ -115,6 +117,11 @@ void refuse_nan(const fs::path& path, const Image& strip, int top) {
 }
 
 }  // namespace
+
+std::unique_ptr<std::istream> ImageFile::stream() const {
+  if (packaged) return std::make_unique<std::istringstream>(*packaged);
+  return std::make_unique<std::ifstream>(path, std::ios::binary);
+}
 
 void throw_damaged(const fs::path& path, std::uint64_t offset, std::string_view cause) {
   // OpenImageIO's messages can run to many lines, of which the first has the cause.

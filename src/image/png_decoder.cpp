@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <csetjmp>
-#include <fstream>
-#include <sstream>
 
 #include "image/decoder.h"
 
@@ -13,12 +11,7 @@ namespace {
 
 class PngDecoder final : public Decoder {
  public:
-  explicit PngDecoder(const ImageFile& file) : path_(file.path) {
-    if (file.packaged) {
-      file_ = std::make_unique<std::istringstream>(*file.packaged);
-    } else {
-      file_ = std::make_unique<std::ifstream>(path_, std::ios::binary);
-    }
+  explicit PngDecoder(const ImageFile& file) : path_(file.path), file_(file.stream()) {
     png_.state = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, png_const_charp) {});
     png_.info = png_create_info_struct(png_.state);
     if (!png_.info) throw std::bad_alloc();
@@ -32,6 +25,7 @@ class PngDecoder final : public Decoder {
     png_get_gAMA(png_.state, png_.info, &gamma);
     if (std::abs(gamma - 1) < 0.1) hints.is_srgb = false;
     if (std::abs(gamma - 1 / 2.2) < 0.1 || png_get_valid(png_.state, png_.info, PNG_INFO_sRGB)) hints.is_srgb = true;
+    hints.is_alpha_keyed = png_get_valid(png_.state, png_.info, PNG_INFO_tRNS) != 0;
     guarded([&] {
       png_set_expand(png_.state);  // Palettes, fewer than 8 bits, and transparent colours.
       png_set_swap(png_.state);

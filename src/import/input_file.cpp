@@ -62,8 +62,10 @@ void InputFile::look_ahead_for_bomb() {
 }
 
 std::size_t InputFile::byte_order_mark(std::string_view start) const {
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
-    throw Error(Location{name_}, "the text is UTF-16; expected UTF-8");
+  const bool is_every_other_byte_zero =
+      start.size() >= 4 && !start[0] == !start[2] && !start[1] == !start[3] && !start[0] != !start[1];
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") || is_every_other_byte_zero)
+    throw Error(Location{name_}, "the text is UTF-16; expected it to be saved as UTF-8");
   return start.starts_with("\xEF\xBB\xBF") ? 3 : 0;
 }
 

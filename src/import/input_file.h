@@ -22,7 +22,7 @@ class InputFile {
 
   /// Fills `bytes`, which are fewer than 2^31, unless the file ends first. Returns how many it read.
   std::size_t read(std::span<char> bytes);
-  /// The length of the byte order mark with which the text `start` begins. Throws `Error` if it is UTF-16's.
+  /// The length of the byte order mark with which the text `start` begins. Throws `Error` if that is UTF-16.
   std::size_t byte_order_mark(std::string_view start) const;
 
   const std::string& name() const { return name_; }

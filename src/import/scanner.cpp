@@ -54,11 +54,12 @@ std::string_view Scanner::word() {
 std::string_view Scanner::rest_of_line() {
   refill();
   const char* start = cursor_;
-  const char* stop = std::find(start, end_, '\n');
-  if (stop - start > max_token_bytes) fail("a shorter line");
-  cursor_ = stop + (stop != end_);
+  const char* stop = std::find_if(start, end_, [](char c) { return c == '\n' || c == '\r'; });
+  const char* after = stop + std::strspn(stop, "\r");
+  if (after - start > max_token_bytes) fail("a shorter line");
+  cursor_ = after + (*after == '\n');
   ++line_;
-  return {start, stop != start && stop[-1] == '\r' ? stop - 1 : stop};
+  return {start, stop};
 }
 
 bool Scanner::accept_number(std::int32_t& value) {

@@ -111,6 +111,25 @@ TEST_F(ImageFiles, ThatStoreTheBottomRowFirstComeOutTopRowFirst) {
   EXPECT_THAT(codes(read_image(folder.write("palette.tga", tga))), ElementsAre(4, 5, 6, 1, 2, 3));
 }
 
+TEST_F(ImageFiles, QoiHasEveryKindOfChunk) {
+  // In full with and without alpha, small steps that wrap, a step with green, one seen before, and a run of two.
+  const std::string header = "qoif\0\0\0\1\0\0\0\7\4\1"s;
+  const std::string qoi = header +
+                          "\xFF\1\2\3\4"
+                          "\xFE\0\xFF\x09"s +
+                          "\x5E"
+                          "\xA5\x0F"
+                          "\x0E"
+                          "\xC1" +
+                          "\0\0\0\0\0\0\0\1"s;
+  EXPECT_THAT(codes(read_image(folder.write("a.qoi", qoi))),
+              ::testing::ElementsAreArray(
+                  {1, 2, 3, 4, 0, 255, 9, 4, 255, 0, 9, 4, 252, 5, 21, 4, 1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 3, 4}));
+  EXPECT_EQ(hints_of(*open_image(path("a.qoi"))).is_srgb, false);
+  for (std::size_t size = 4; size < qoi.size(); ++size)
+    expect_refused(folder.write("a.qoi", qoi.substr(0, size)), "byte ");
+}
+
 TEST_F(ImageFiles, ExrChannelsAreFoundByName) {
   EXPECT_THAT(values(one_exr_texel({"Z", "B", "A", "G", "R"}, {9, 3, 4, 2, 1})), ElementsAre(1, 2, 3, 4));
   EXPECT_THAT(values(one_exr_texel({"R", "G", "B", "Z"}, {1, 2, 3, 9})), ElementsAre(1, 2, 3));

@@ -114,10 +114,12 @@ TEST_F(Preamble, TheLogHearsOfEveryFileThatTheWorldLooksFor) {
   PbrtImport(folder.write("scene.pbrt", v4("Include \"world.pbrt\"", "Include \"camera.pbrt\"")), diagnostics)
       .read_world(sink, diagnostics, log);
   std::map<std::string, Use> expected;
-  for (const char* name : {"color.ptx", "color.pfm", "absent.ptx"}) expected[name] = Use::presence;
+  for (const char* name : {"color.ptx", "color.pfm"}) expected[name] = Use::presence;
   for (const char* name : {"world.pbrt", "sky.pfm", "lamp.spd", "absent.pbrt", "absent.ply", "bump.ptx", "bump.pfm",
                            "target.ptx", "link.ptx", "damaged.ptx"})
     expected[name] = Use::contents;
+  // A missing file is looked for in the working folder, and under other spellings.
+  expected["absent.ptx"] = expected[folder.path().filename()] = Use::contents;
   EXPECT_EQ(log.uses, expected);
 }
 

@@ -20,6 +20,9 @@ void Context::report_formatted(Finding kind, const Place& place, fmt::string_vie
 
 void Context::report_unused(const Parameters& parameters, std::string_view kind, std::string_view name) {
   for (const Parameter& parameter : parameters.list) {
+    if (parameter.used && parameter.wanted_size)
+      mistake(parameter.place, "\"{}\" has {} values; expected {}", parameter.name, parameter.size(),
+              parameter.wanted_size);
     if (parameter.used) continue;
     if (parameter.is_extension)
       throw Error(parameter.place, "\"{}\" means nothing to this {} \"{}\"; expected it to be left out", parameter.name,
@@ -33,18 +36,34 @@ void Context::report_unused(const Parameters& parameters, std::string_view kind,
   }
 }
 
-void Context::report_missing_scene_file(const Place& place, const std::string& path) {
-  diagnostics_->report(Finding::missing_file, place, path);
-  lacks_scene_file_ = true;
+void Context::report_search(const Place& place, const FoundFile& file) {
+  switch (file.way) {
+    case FoundFile::Way::as_written:
+      return;
+    case FoundFile::Way::respelled:
+      return report(Finding::note, place, "a file was found under other slashes, letter case or coding of accents");
+    case FoundFile::Way::off_its_drive:
+      return report(Finding::fallback, place, "a file on a Windows drive was taken from the scene's folder instead");
+    case FoundFile::Way::in_working_folder:
+      return report(Finding::note, place, "a file was found in the working folder, and not beside the scene");
+    case FoundFile::Way::missing:
+      if (file.rivals.empty()) return report(Finding::missing_file, place, "{}", file.path.string());
+      return report(Finding::missing_file, place, "{}, which could be {}; expected the letter case of one of them",
+                    file.path.string(), file.rivals);
+  }
+}
+
+void Context::report_scene_file_search(const Place& place, const FoundFile& file) {
+  report_search(place, file);
+  lacks_scene_file_ |= !file.exists();
 }
 
 std::optional<std::filesystem::path> Context::find_file(const Parameter& name, Use use) {
   if (name.text().empty()) throw Error(name.place, "\"{}\" is empty; expected a file's name", name.name);
-  std::filesystem::path path = resolve(files_.scene(), name.text());
-  log_->will_use(path, use);
-  if (!is_missing(path)) return *files_found_.insert(path).first;
-  diagnostics_->report(Finding::missing_file, name.place, path.string());
-  return {};
+  const FoundFile file = files_.find(name.text(), use);
+  report_search(name.place, file);
+  if (!file.exists()) return {};
+  return *files_found_.insert(file.path).first;
 }
 
 std::filesystem::path Context::identity_of(const std::filesystem::path& path) {

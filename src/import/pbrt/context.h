@@ -6,6 +6,7 @@
 #include <set>
 
 #include "import/pbrt/dialect.h"
+#include "import/pbrt/file_finder.h"
 #include "import/pbrt/parameters.h"
 #include "motu/diagnostics.h"
 #include "motu/ptex.h"
@@ -69,7 +70,10 @@ class Context {
   /// Reports the parameters that no look-up has found. `kind` and `name` say whose they are.
   void report_unused(const Parameters& parameters, std::string_view kind, std::string_view name);
 
-  void report_missing_scene_file(const Place& place, const std::string& path);
+  /// Reports how a file was found, if that was not as written, or that it was not.
+  void report_search(const Place& place, const FoundFile& file);
+  /// Likewise, for an `Include` or `Import`.
+  void report_scene_file_search(const Place& place, const FoundFile& file);
   bool lacks_scene_file() const { return lacks_scene_file_; }
 
   /// The file that a parameter names. Reports it if it is missing.

@@ -20,10 +20,6 @@ bool may_name_files(std::string_view text) {
 
 }  // namespace
 
-std::filesystem::path resolve(const std::filesystem::path& scene, std::string_view name) {
-  return scene.parent_path() / name;
-}
-
 std::uint64_t read_head(const std::filesystem::path& text_file, std::uint64_t offset,
                         const std::function<void(const NamedFile&)>& use) {
   std::uint64_t tokenised = 0;
@@ -49,7 +45,6 @@ bool Forecast::expect(const std::filesystem::path& path) {
   const auto [entry, is_new] = files_.try_emplace(path.string());
   File& file = entry->second;
   if (is_new) {
-    log_.will_use(path, InputLog::Use::contents);
     std::error_code error;
     const std::uint64_t size = std::filesystem::file_size(path, error);
     if (!error) file.size = size;
@@ -84,7 +79,8 @@ void Forecast::survey_head(const std::filesystem::path& text_file, std::uint64_t
   surveyed_bytes_ += survey_chunk_bytes;  // Opening a file costs about as much as reading a chunk.
   if (tokenised_bytes_ >= max_tokenised_bytes) return;
   tokenised_bytes_ += read_head(text_file, offset, [&](const NamedFile& named) {
-    if (const std::filesystem::path path = resolve(scene_, named.name); expect(path) && !named.is_mesh)
+    if (const std::filesystem::path path = finder_.find(named.name, InputLog::Use::contents).path;
+        expect(path) && !named.is_mesh)
       included.push_back(path);
   });
 }

@@ -4,16 +4,13 @@
 #include <filesystem>
 #include <functional>
 #include <string>
-#include <string_view>
 #include <unordered_map>
 
+#include "import/pbrt/file_finder.h"
 #include "import/pbrt/lexer.h"
 #include "motu/input_log.h"
 
 namespace motu::pbrt {
-
-/// Where a file that a scene names is: names are relative to the folder of the top file, whichever file has them.
-std::filesystem::path resolve(const std::filesystem::path& scene, std::string_view name);
 
 /// Calls `use` for the files that the head of `text_file` names from `offset` on, and returns how many bytes it
 /// tokenised. What is wrong is passed over.
@@ -23,7 +20,7 @@ std::uint64_t read_head(const std::filesystem::path& text_file, std::uint64_t of
 /// Tells a log how many bytes of scene files and meshes are to come, as early as that can be known.
 class Forecast {
  public:
-  Forecast(std::filesystem::path scene, InputLog& log) : scene_(std::move(scene)), log_(log) {}
+  Forecast(FileFinder& finder, InputLog& log) : finder_(finder), log_(log) {}
 
   /// Expects the files that `text_file` names from `offset` on, and those that they name. Large files mostly hold data
   /// and not lists of files, so only their heads are read. What is wrong is passed over.
@@ -44,7 +41,7 @@ class Forecast {
   /// Expects one more use. True if it is the first.
   bool expect(const std::filesystem::path& path);
 
-  std::filesystem::path scene_;
+  FileFinder& finder_;
   InputLog& log_;
   std::unordered_map<std::string, File> files_;
   std::uint64_t surveyed_bytes_ = 0, tokenised_bytes_ = 0;

@@ -47,8 +47,7 @@ enum class Directive : std::uint8_t {
   translate,
   world_begin,
   world_end,
-  import_end,    ///< Follows the last statement of an imported file.
-  missing_file,  ///< Stands for an `Include` or `Import` of a file that is not there. The name is its path.
+  import_end,  ///< Follows the last statement of an imported file.
 };
 
 /// Where a directive may stand, relative to `WorldBegin`.

@@ -1,5 +1,6 @@
 // Carries out a pbrt scene's statements in order, keeping the state that they share.
 #include <algorithm>
+#include <utility>
 
 #include "import/pbrt/objects.h"
 #include "import/pbrt/options.h"
@@ -49,9 +50,13 @@ class Importer {
     for (add_plain_instances(); Statement* statement = reader_.next(); add_plain_instances()) {
       last_place_ = statement->place;
       if (stage_ == Stage::ended) {
-        if (statement->directive != Directive::world_begin) continue;
-        context_.unsupported(statement->place, "a second WorldBegin, left out");
-        break;
+        if (statement->directive == Directive::world_begin) {
+          context_.unsupported(statement->place, "a second WorldBegin, left out");
+          break;
+        }
+        if (statement->block == Block::world)
+          context_.report(Finding::note, statement->place, "what follows WorldEnd is ignored");
+        continue;
       }
       if (is_in_its_block(*statement)) execute(*statement);
     }
@@ -96,9 +101,9 @@ class Importer {
   /// All that the statements so far have left for those after `WorldBegin`, but for the coordinate systems.
   std::string fingerprint() const {
     std::string bytes;
-    append_bytes_of(bytes,
-                    std::array{context_.v3(), context_.v3() && options_.has_film(), context_.lacks_scene_file(),
-                               options_.integrator_has_media(), attributes_.medium_inside, attributes_.medium_outside});
+    append_bytes_of(
+        bytes, std::array{context_.v3(), needs_world_end_, context_.lacks_scene_file(), options_.integrator_has_media(),
+                          attributes_.medium_inside, attributes_.medium_outside});
     append_bytes_of(bytes, context_.edge_length_scale);
     append_bytes_of(bytes, attributes_.color_space);
     for (const auto& [target, parameter] : std::span(defaults_).first(attributes_.defaults)) {
@@ -144,9 +149,7 @@ class Importer {
         return;
 
       case Directive::object_begin:
-        open_scope(Directive::object_begin, place);
-        attributes_.shape.parent = objects_.begin(place, name);
-        return;
+        return begin_object(place, name);
       case Directive::object_end:
         return close_scope(Directive::object_begin, statement);
       case Directive::object_instance:
@@ -191,8 +194,10 @@ class Importer {
         return options_.set_camera(statement, transforms_.begin_camera(place));
       case Directive::transform_times:
         return options_.set_transform_times(statement);
-      case Directive::accelerator:
       case Directive::film:
+        needs_world_end_ = context_.v3() && name == "image";
+        return options_.set(statement);
+      case Directive::accelerator:
       case Directive::integrator:
       case Directive::pixel_filter:
       case Directive::sampler:
@@ -205,8 +210,6 @@ class Importer {
         if (attributes_.medium_outside) report_medium(place);  // v3's camera takes the medium that holds here.
         stage_ = Stage::ended;
         return;
-      case Directive::missing_file:
-        return context_.report_missing_scene_file(place, name);
       default:
         return transforms_.execute(statement);
     }
@@ -233,18 +236,39 @@ class Importer {
     context_.report(Finding::fallback, statement.place, "{} closes nothing, and is ignored", statement.keyword);
   }
 
+  void begin_object(const Place& place, const std::string& name) {
+    if (context_.v3() && attributes_.shape.parent != ObjectId::world) {
+      context_.mistake(place, "ObjectBegin ends the object before it; expected ObjectEnd first");
+      end_object(place);
+    }
+    open_scope(Directive::object_begin, place);
+    attributes_.shape.parent = objects_.begin(place, name);
+  }
+
+  void end_object(const Place& place) {
+    if (attributes_.shape.parent == ObjectId::world)
+      return context_.mistake(place, "ObjectEnd closes nothing; expected ObjectBegin before it");
+    objects_.end(place, std::exchange(attributes_.shape.parent, ObjectId::world));
+  }
+
+  /// In v3 an object lasts until `ObjectEnd` whatever blocks end meanwhile, and either end closes either kind of block.
   void close_scope(Directive opener, const Statement& statement) {
     const bool none_open =
         scopes_.empty() || (scopes_.back().opener == Directive::import && opener != Directive::import);
-    if (none_open && opener == Directive::object_begin)
+    if (opener == Directive::object_begin && (context_.v3() || (!none_open && scopes_.back().opener == opener)))
+      end_object(statement.place);
+    else if (opener == Directive::object_begin && none_open)
       return context_.mistake(statement.place, "ObjectEnd closes nothing; expected ObjectBegin before it");
     if (none_open) return report_unmatched(statement);
     const Scope& scope = scopes_.back();
-    if (scope.opener != opener)
+    if (scope.opener != opener && (!context_.v3() || opener == Directive::import))
       throw Error(statement.place, "found {}; expected the end of the {} at {}", statement.keyword, keyword_of(scope),
                   Location(scope.place).text());
-    if (opener == Directive::object_begin) objects_.end(statement.place, attributes_.shape.parent);
+    if (scope.opener != opener)
+      context_.mistake(statement.place, "{} closes an {}", statement.keyword, keyword_of(scope));
+    const ObjectId object = attributes_.shape.parent;
     attributes_ = scope.outer;
+    if (context_.v3()) attributes_.shape.parent = object;
     if (context_.v3() && opener != Directive::import) {
       textures_.names().undo_to(scope.texture_names);
       materials_.names().undo_to(scope.material_names);
@@ -280,7 +304,8 @@ class Importer {
     const std::string name = lower_case(statement.names[0]);
     const std::string_view* known = std::ranges::find(names, name);
     if (known == std::end(names))
-      throw Error(statement.place, "the colour space is {:?}; expected srgb, dci-p3, rec2020 or aces2065-1", name);
+      return context_.report(Finding::fallback, statement.place,
+                             "the colour space {:?} is ignored; expected srgb, dci-p3, rec2020 or aces2065-1", name);
     attributes_.color_space = static_cast<ColorSpace>(known - names);
   }
 
@@ -311,13 +336,15 @@ class Importer {
   }
 
   void finish() {
-    if (context_.v3() && options_.has_film() && stage_ != Stage::ended && !context_.lacks_scene_file())
-      throw Error(last_place_, "the scene stops here, and may be cut short; pbrt-v3 expects WorldEnd");
+    if (needs_world_end_ && stage_ != Stage::ended && !context_.lacks_scene_file())
+      throw Error(last_place_,
+                  "the scene stops here, and may be cut short; pbrt-v3 expects WorldEnd, unless --dialect v4 is meant");
+    if (context_.v3()) objects_.hold_open(attributes_.shape.parent);
     for (; !scopes_.empty(); scopes_.pop_back()) {
       const Scope& scope = scopes_.back();
       if (scope.opener == Directive::import) continue;
       context_.mistake(scope.place, "this {} is never closed; expected its end", keyword_of(scope));
-      if (scope.opener == Directive::object_begin) objects_.hold_open(attributes_.shape.parent);
+      if (scope.opener == Directive::object_begin && !context_.v3()) objects_.hold_open(attributes_.shape.parent);
       attributes_ = scope.outer;
     }
     for (; !waiting_shapes_.empty(); waiting_shapes_.pop_front()) {
@@ -329,8 +356,8 @@ class Importer {
   }
 
   SceneFiles files_;
-  StatementReader reader_{files_};
   Context context_;
+  StatementReader reader_{files_, &context_};
   Options options_{context_};
   Transforms transforms_{context_};
   CurveBatch curves_{context_};
@@ -343,6 +370,7 @@ class Importer {
   Shapes shapes_{context_, textures_, materials_, controls_, curves_};
 
   Stage stage_ = Stage::options;
+  bool needs_world_end_ = false;
   Place last_place_, camera_place_;
   bool camera_in_medium_ = false;
   Attributes attributes_;

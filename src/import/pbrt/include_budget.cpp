@@ -47,7 +47,7 @@ IncludeBudget::Cost IncludeBudget::survey(const std::string& file, int depth) {
   surveyed_bytes_ += cost.bytes;
   read_head(file, 0, [&](const NamedFile& named) {
     if (named.is_mesh) return;
-    const Cost below = survey(resolve(scene_, named.name), depth + 1);
+    const Cost below = survey(finder_.find(named.name, InputLog::Use::contents).path, depth + 1);
     cost = {cost.includes + 1 + below.includes, cost.bytes + below.bytes};
   });
   return cost;

@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "import/pbrt/file_finder.h"
 #include "motu/error.h"
 
 namespace motu::pbrt {
@@ -15,7 +16,8 @@ class IncludeBudget {
   static constexpr int max_depth = 64;
   static constexpr std::uint64_t max_includes = 500'000, max_bytes_again = std::uint64_t{16} << 30;
 
-  explicit IncludeBudget(std::filesystem::path scene) : scene_(std::move(scene)) {}
+  explicit IncludeBudget(std::filesystem::path scene)
+      : scene_(std::move(scene)), finder_(scene_, InputLog::ignored()) {}
 
   /// Throws `Error` if the scene is or will be past a limit, now that `where` includes `file`.
   void include(const Location& where, const std::string& file);
@@ -32,6 +34,7 @@ class IncludeBudget {
   Cost survey(const std::string& file, int depth);
 
   std::filesystem::path scene_;
+  FileFinder finder_;
   std::unordered_map<std::string, std::uint64_t> lengths_;
   std::unordered_map<std::string, Cost> surveyed_;
   double surveyed_bytes_ = 0;  ///< Of each of those once.

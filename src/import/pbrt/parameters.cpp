@@ -54,10 +54,13 @@ void Parameter::expect_size(std::size_t count) const {
 }
 
 std::span<const float> Parameter::numbers(std::size_t count) const {
-  expect_size(count);
+  if (is_lenient && reals.size() > count)
+    wanted_size = count;
+  else
+    expect_size(count);
   for (const float value : reals)
     if (!std::isfinite(value)) throw Error(place, "\"{}\" holds {}; expected a finite number", name, value);
-  return reals;
+  return std::span(reals).first(count);
 }
 
 const std::string& Parameter::text() const {
@@ -71,8 +74,8 @@ void Parameter::clear() {
   strings.clear();
   color_space = ColorSpace::srgb;
   textures = {-1, -1};
-  is_extension = used = false;
-  type = wanted = 0;
+  is_extension = is_lenient = used = false;
+  wanted_size = type = wanted = 0;
 }
 
 void Parameter::append_fingerprint(std::string& bytes) const {
@@ -109,6 +112,14 @@ const Parameter* Parameters::find(std::string_view name, Types types) const {
   return found;
 }
 
+const Parameter* Parameters::find(std::string_view name, Types types, std::size_t size) const {
+  const Parameter* parameter = find(name, types);
+  if (!parameter || parameter->size() == size) return parameter;
+  if (!parameter->is_lenient) parameter->expect_size(size);
+  parameter->wanted_size = size;
+  return nullptr;
+}
+
 bool Parameters::has(std::string_view name) const {
   return std::ranges::find(list, name, &Parameter::name) != list.end();
 }
@@ -122,54 +133,52 @@ void Parameters::add_default(const Parameter& parameter) {
 }
 
 float Parameters::number(std::string_view name, float otherwise) const {
-  const Parameter* parameter = find(name, type::real);
+  const Parameter* parameter = find(name, type::real, 1);
   return parameter ? parameter->number() : otherwise;
 }
 
 float Parameters::not_negative(std::string_view name, float otherwise) const {
-  const Parameter* parameter = find(name, type::real);
+  const Parameter* parameter = find(name, type::real, 1);
   if (parameter && parameter->number() < 0)
     throw Error(parameter->place, "\"{}\" is {}; expected 0 or more", name, parameter->number());
   return parameter ? parameter->number() : otherwise;
 }
 
 float Parameters::positive(std::string_view name, float otherwise) const {
-  const Parameter* parameter = find(name, type::real);
+  const Parameter* parameter = find(name, type::real, 1);
   if (parameter && parameter->number() <= 0)
     throw Error(parameter->place, "\"{}\" is {}; expected more than 0", name, parameter->number());
   return parameter ? parameter->number() : otherwise;
 }
 
 int Parameters::integer(std::string_view name, int otherwise, int least) const {
-  const Parameter* parameter = find(name, type::integer);
+  const Parameter* parameter = find(name, type::integer, 1);
   if (!parameter) return otherwise;
-  parameter->expect_size(1);
   const int value = parameter->integers[0];
   if (value < least) throw Error(parameter->place, "\"{}\" is {}; expected {} or more", name, value, least);
   return value;
 }
 
 bool Parameters::boolean(std::string_view name, bool otherwise) const {
-  const Parameter* parameter = find(name, type::boolean);
+  const Parameter* parameter = find(name, type::boolean, 1);
   if (!parameter) return otherwise;
-  parameter->expect_size(1);
   return parameter->integers[0] != 0;
 }
 
 std::string_view Parameters::text(std::string_view name, std::string_view otherwise) const {
-  const Parameter* parameter = find(name, type::string);
+  const Parameter* parameter = find(name, type::string, 1);
   return parameter ? parameter->text() : otherwise;
 }
 
 Vec3d Parameters::point(std::string_view name, const Vec3d& otherwise) const {
-  const Parameter* parameter = find(name, type::triple);
+  const Parameter* parameter = find(name, type::triple, 3);
   if (!parameter) return otherwise;
   const std::span<const float> p = parameter->numbers(3);
   return {p[0], p[1], p[2]};
 }
 
 int Parameters::choice(std::string_view name, std::initializer_list<std::string_view> options) const {
-  const Parameter* parameter = find(name, type::string);
+  const Parameter* parameter = find(name, type::string, 1);
   if (!parameter) return 0;
   const auto* option = std::ranges::find(options, parameter->text());
   if (option != options.end()) return static_cast<int>(option - options.begin());

@@ -44,14 +44,16 @@ struct Parameter {
   std::vector<std::int32_t> integers;  ///< And booleans.
   std::vector<std::string> strings;
   ColorSpace color_space = ColorSpace::srgb;
-  bool is_extension = false;            ///< It stands in a `#motu` comment.
+  bool is_extension = false;  ///< It stands in a `#motu` comment.
+  bool is_lenient = false;    ///< As in v3, look-ups step over a wrong number of values, and set `wanted_size`.
   std::array<int, 2> textures{-1, -1};  ///< In v3, the float and spectrum textures that had this name at the time.
   mutable bool used = false;
   mutable Types wanted = 0;  ///< What a look-up of this name would have accepted.
+  mutable std::size_t wanted_size = 0;
 
   std::size_t size() const { return reals.size() + integers.size() + strings.size(); }
   void expect_size(std::size_t count) const;
-  /// Exactly `count` finite numbers.
+  /// Exactly `count` finite numbers: if it is lenient, the first of more.
   std::span<const float> numbers(std::size_t count) const;
   float number() const { return numbers(1)[0]; }
   const std::string& text() const;
@@ -95,6 +97,8 @@ struct Parameters {
 
   /// The last parameter of this name and one of these types, or null.
   const Parameter* find(std::string_view name, Types types) const;
+  /// Like `find`, for one that has `size` values. With another number, it is null if lenient, and else an `Error`.
+  const Parameter* find(std::string_view name, Types types, std::size_t size) const;
   /// Whether any parameter has this name. Marks nothing.
   bool has(std::string_view name) const;
   /// Marks parameters that cannot change the picture.

@@ -19,20 +19,16 @@ std::uint64_t bytes_for_mesh(const std::filesystem::path& path, std::uint64_t si
 
 }  // namespace
 
-bool is_missing(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return std::filesystem::status(path, ignored).type() == std::filesystem::file_type::not_found;
-}
-
 SceneFiles::SceneFiles(const std::filesystem::path& scene, InputLog& log, std::size_t chunk_bytes)
-    : scene_(scene), log_(&log), chunk_bytes_(chunk_bytes) {
+    : scene_(scene), log_(&log), finder_(scene, log), chunk_bytes_(chunk_bytes) {
   log.will_use(scene, InputLog::Use::contents);
   push(scene, std::make_unique<TokenStream>(pool_, scene, chunk_bytes_), false);
 }
 
 void SceneFiles::begin_world(InputLog& log) {
   log_ = &log;
-  Forecast& forecast = forecast_.emplace(scene_, log);
+  finder_ = {scene_, log};
+  Forecast& forecast = forecast_.emplace(finder_, log);
   for (Open& file : open_) {
     log.expect_bytes(file.tokens->size_on_disk());
     log.count_bytes(file.counted_bytes);
@@ -45,17 +41,13 @@ bool SceneFiles::is_open(const std::filesystem::path& path) const {
   return std::ranges::any_of(open_, [&](const Open& file) { return *file.name == path.native(); });
 }
 
-bool SceneFiles::open(const std::filesystem::path& path, bool imported) {
+void SceneFiles::open(const std::filesystem::path& path, bool imported) {
   std::unique_ptr<TokenStream> tokens;
   if (forecast_) {
     forecast_->begin_reading(path);
     if (std::optional<Upcoming> early = take_upcoming(path, false)) tokens = std::move(early->text);
-  } else {
-    log_->will_use(path, InputLog::Use::contents);
   }
-  if (!tokens && is_missing(path)) return false;
   push(path, tokens ? std::move(tokens) : std::make_unique<TokenStream>(pool_, path, chunk_bytes_), imported);
-  return true;
 }
 
 void SceneFiles::push(const std::filesystem::path& path, std::unique_ptr<TokenStream> tokens, bool imported) {
@@ -100,7 +92,7 @@ void SceneFiles::reach_chunk(Open& file, const TokenStream::Chunk& chunk) {
 void SceneFiles::list_upcoming(Open& file, std::uint64_t from_offset) {
   for (const NamedFile& named : file.tokens->chunk()->parsed.files) {
     if (named.offset < from_offset || !forecast_) continue;
-    std::filesystem::path path = resolve(scene_, named.name);
+    std::filesystem::path path = find(named.name, InputLog::Use::contents).path;
     const std::uint64_t size = forecast_->notice(path);
     const std::uint64_t bytes = named.is_mesh ? bytes_for_mesh(path, size) : bytes_for_text;
     if (size > 0 && pool_.threads() > 1) file.upcoming.push_back({std::move(path), named.offset, bytes, named.is_mesh});

@@ -13,8 +13,6 @@
 
 namespace motu::pbrt {
 
-bool is_missing(const std::filesystem::path& path);
-
 /// The text files of a scene that are open, one inside another. In the world, it also begins to read the files and
 /// meshes that they are about to name, within a bound on memory.
 class SceneFiles {
@@ -47,10 +45,13 @@ class SceneFiles {
 
   /// Null when all are closed.
   Open* innermost() { return innermost_; }
+  /// The file that includes it, or null.
+  Open* next_outer() { return open_.size() > 1 ? &open_[open_.size() - 2] : nullptr; }
   std::size_t depth() const { return open_.size(); }
   bool is_open(const std::filesystem::path& path) const;
-  /// False if the file is missing. Throws `Error` if it cannot be read.
-  bool open(const std::filesystem::path& path, bool imported);
+  FoundFile find(std::string_view name, InputLog::Use use) { return finder_.find(name, use); }
+  /// Call it for a file that was found. Throws `Error` if it cannot be read.
+  void open(const std::filesystem::path& path, bool imported);
   void close_innermost();
 
   /// Call it in the world, for a file that is there.
@@ -71,6 +72,7 @@ class SceneFiles {
 
   std::filesystem::path scene_;
   InputLog* log_;
+  FileFinder finder_;
   std::size_t chunk_bytes_;
   std::optional<Forecast> forecast_;   ///< In the world.
   std::map<std::string, bool> names_;  ///< And whether each is new.

@@ -9,8 +9,9 @@ struct SpectrumFile {
   bool has_text = false;       ///< Outside comments. It was skipped.
 };
 
-/// Reads numbers with white space, commas or semicolons between them. Skips units after a number, and the rest of a
-/// line from any other text, such as the heading of a table. Throws `Error` if there are too many.
+/// Reads numbers with white space, commas, semicolons or quotes between them. Skips "nm", and the rest of a line from
+/// any other text outside a pair, such as the heading of a table. Throws `Error` for what could be misread: decimal
+/// commas, a third column, or text in place of a value.
 SpectrumFile read_spectrum_file(const std::filesystem::path& path);
 
 }  // namespace motu::pbrt

@@ -11,6 +11,7 @@
 
 namespace motu::pbrt {
 
+class Context;
 class SceneFiles;
 class TokenStream;
 
@@ -39,7 +40,8 @@ struct PlainInstance {
 /// outgrows those that it has read before.
 class StatementReader {
  public:
-  explicit StatementReader(SceneFiles& files);
+  /// `context` hears of missing files, and of the slips that v3 steps over. Without one, those are passed in silence.
+  explicit StatementReader(SceneFiles& files, Context* context = nullptr);
 
   /// The next statement, which the caller may change until the next call; null after the last.
   Statement* next();
@@ -49,14 +51,30 @@ class StatementReader {
 
  private:
   void read_statement(TokenStream& in);
-  void read_parameters(TokenStream& in, bool only_extensions);
-  void read_values(TokenStream& in, Parameter& parameter);
+  void read_parameters(bool only_extensions);
+  /// The file in which the statement goes on with a parameter, if it does.
+  TokenStream* at_parameter(bool only_extensions);
+  /// False if it is to be left out.
+  bool read_parameter(TokenStream& in, Parameter& parameter);
+  void read_extension(TokenStream& in, Parameter& parameter);
+  void read_values(TokenStream& in, bool bracketed, Parameter& parameter);
+  template <class T>
+  void read_numbers(TokenStream& in, bool bracketed, const Parameter& parameter, std::vector<T>& values);
+  template <class T>
+  bool accept_number(TokenStream& in, T& value);
   void read_texts(TokenStream& in, bool bracketed, Parameter& parameter);
   void clear_parameters();
   void keep_parameters(std::size_t count);
-  void include();
+  /// False if the file is missing.
+  bool include();
+  /// The innermost, at its end.
+  void close_file();
+  bool is_lenient() const;
+  template <class... Args>
+  void slip(const Place& place, fmt::format_string<Args...> format, Args&&... args);
 
   SceneFiles& files_;
+  Context* context_;
   IncludeBudget budget_;
   Statement statement_;
   std::string decoded_;

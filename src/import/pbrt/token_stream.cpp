@@ -91,6 +91,14 @@ template bool TokenStream::accept_number(float&);
 template bool TokenStream::accept_number(double&);
 template bool TokenStream::accept_number(std::int32_t&);
 
+bool TokenStream::accept_number_with_suffix(std::string_view suffixes, double& value) {
+  if (peek() != Kind::word || next_->size > max_token_bytes) return false;
+  const char *text = rest().data(), *last = text + next_->size - 1;
+  if (suffixes.find(*last) == suffixes.npos || parse_number(text, last, value) != last) return false;
+  ++next_;
+  return true;
+}
+
 void TokenStream::fail(std::string_view expected) {
   peek();
   const std::string_view text = rest();

@@ -56,6 +56,8 @@ class TokenStream {
   /// however it is spelt.
   template <class T>
   bool accept_number(T& value);
+  /// Reads a number with one more character of `suffixes` stuck to it, as in "0.5,", if the next token is that.
+  bool accept_number_with_suffix(std::string_view suffixes, double& value);
   /// Some or all of the numbers that come next. Each rounds to the float that `accept_number` would give.
   std::span<const double> peek_numbers() {
     if (peek() != Kind::numbers) return {};

@@ -25,6 +25,7 @@ struct Property {
   Scalar type;
   std::optional<Scalar> length_type;  ///< Of a list.
   Role role;
+  std::string name;
 };
 
 struct Element {
@@ -43,12 +44,28 @@ struct Element {
 Role role_of(std::string_view element, std::string_view name, bool is_list) {
   if (element == "face" && is_list) return name == "vertex_indices" || name == "vertex_index" ? corners : ignored;
   if (element == "face") return name == "face_indices" ? face_id : ignored;
-  constexpr std::pair<std::string_view, Role> vertex_roles[] = {
-      {"x", x}, {"y", y}, {"z", z}, {"nx", nx},       {"ny", ny},       {"nz", nz},       {"u", u},
-      {"v", v}, {"s", u}, {"t", v}, {"texture_u", u}, {"texture_v", v}, {"texture_s", u}, {"texture_t", v}};
+  constexpr std::pair<std::string_view, Role> vertex_roles[] = {{"x", x},   {"y", y},   {"z", z},
+                                                                {"nx", nx}, {"ny", ny}, {"nz", nz}};
   for (const auto& [known, role] : vertex_roles)
     if (element == "vertex" && !is_list && name == known) return role;
   return ignored;
+}
+
+/// Of several pairs of names, pbrt takes the first in this order.
+void choose_uvs(Element& vertices) {
+  constexpr std::pair<std::string_view, std::string_view> spellings[] = {
+      {"u", "v"}, {"s", "t"}, {"texture_u", "texture_v"}, {"texture_s", "texture_t"}};
+  const auto scalar_named = [&](std::string_view name) {
+    const auto property = std::ranges::find(vertices.properties, name, &Property::name);
+    return property == vertices.properties.end() || property->length_type ? nullptr : &*property;
+  };
+  for (const auto& [u_name, v_name] : spellings) {
+    Property *across = scalar_named(u_name), *up = scalar_named(v_name);
+    if (!across || !up) continue;
+    across->role = u;
+    up->role = v;
+    return;
+  }
 }
 
 class PlyReader {
@@ -115,8 +132,9 @@ class PlyReader {
         Property property{};
         if (type == "list") property.length_type = scalar_named(in_.word());
         property.type = scalar_named(property.length_type ? in_.word() : type);
-        property.role = role_of(elements_.back().name, in_.word(), property.length_type.has_value());
-        elements_.back().properties.push_back(property);
+        property.name = in_.word();
+        property.role = role_of(elements_.back().name, property.name, property.length_type.has_value());
+        elements_.back().properties.push_back(std::move(property));
       } else if (keyword.empty()) {
         in_.fail("end_header");
       } else if (keyword != "comment" && keyword != "obj_info") {
@@ -125,15 +143,16 @@ class PlyReader {
       in_.rest_of_line();
     }
     in_.rest_of_line();
-    const Element *vertices = find("vertex"), *faces = find("face");
+    Element *vertices = find("vertex"), *faces = find("face");
     if (!vertices || !vertices->has(x) || !vertices->has(y) || !vertices->has(z))
       throw Error(file_, "there are no positions; expected an element vertex with the properties x, y and z");
     if (needs_faces_ && (!faces || !faces->has(corners)))
       throw Error(file_, "there are no faces; expected an element face with the list vertex_indices");
     vertex_count_ = vertices->count;
+    choose_uvs(*vertices);
   }
 
-  const Element* find(std::string_view name) const {
+  Element* find(std::string_view name) {
     const auto element = std::ranges::find(elements_, name, &Element::name);
     return element == elements_.end() ? nullptr : &*element;
   }
