@@ -81,7 +81,7 @@ TEST_F(BadInput, WhatWouldChangeThePictureIsUnsupported) {
       {v3(noise + triangle + R"("texture alpha" "n")"), "fbm"},
       {v3(noise + R"(Material "matte" "texture bumpmap" "n")" + sphere), "fbm"},
       {v3(noise + R"(Material "matte" "texture sigma" "n")" + sphere), "fbm"},
-      {v3("Material \"translucent\"" + sphere), "translucent"},
+      {v3("Material \"fourier\"" + sphere), "fourier"},
       {v3(R"(Material "disney" "rgb scatterdistance" [1 1 1])" + sphere), "subsurface"},
       {v4(R"(Material "coateddiffuse" "rgb albedo" [1 1 1])" + sphere), "coat"},
       {v4("LightSource \"laser\""), "laser"},

@@ -46,20 +46,35 @@ struct MaterialReader {
     return input;
   }
 
-  FloatInput index(std::string_view name) {
-    const Parameter* spectrum = context.v3() ? nullptr : p.find(name, type::color);
-    return spectrum ? FloatInput{colors.index_of_refraction(*spectrum)} : number(name, p.positive(name, 1.5f));
-  }
+  bool has_number(std::string_view name) const { return p.find(name, type::real | type::texture) != nullptr; }
 
-  /// `shared` is what a missing "uroughness" or "vroughness" takes.
-  Roughness roughness(Roughness::Mapping mapping, const FloatInput& shared, bool per_axis = true) {
-    const auto axis = [&](std::string_view name) {
-      return per_axis && p.find(name, type::real | type::texture) ? amount(name, shared.value) : shared;
+  /// Files converted from OBJ often have an index of 0. v4 takes that for 1. In v3 it reflects everything, as the
+  /// lowest of ours does.
+  FloatInput index(std::string_view name, float lowest = 0.01f, float highest = 100) {
+    const Parameter* spectrum = context.v3() ? nullptr : p.find(name, type::color);
+    FloatInput eta = spectrum ? FloatInput{colors.index_of_refraction(*spectrum)} : amount(name, 1.5f);
+    if (eta.texture != TextureId::none) return eta;
+    if (eta.value == 0) return {context.v3() ? lowest : 1};
+    const float nearest = std::clamp(eta.value, lowest, highest);
+    if (nearest != eta.value)
+      context.unsupported(p.place, "an index of refraction outside {} to {} (\"{}\"), clamped", lowest, highest, name);
+    return {nearest};
+  }
+  FloatInput v3_index() { return index(has_number("eta") ? "eta" : "index"); }
+
+  /// `shared` is what a missing "uroughness" or "vroughness" takes. `layer` comes before those names.
+  Roughness alphas(Roughness::Mapping mapping, const FloatInput& shared, bool per_axis, const std::string& layer = {}) {
+    const auto axis = [&](const std::string& name) {
+      return per_axis && has_number(name) ? amount(name, shared.value) : shared;
     };
-    const Roughness result{axis("uroughness"), axis("vroughness"),
-                           p.boolean("remaproughness", true) ? mapping : Roughness::Mapping::alpha,
-                           static_cast<Roughness::Distribution>(p.choice("distribution", {"ggx", "beckmann"}))};
-    traits.anisotropic = result.u.value != result.v.value || result.u.texture != result.v.texture;
+    const Roughness result{axis(layer + "uroughness"), axis(layer + "vroughness"),
+                           p.boolean("remaproughness", true) ? mapping : Roughness::Mapping::alpha};
+    traits.anisotropic |= result.u.value != result.v.value || result.u.texture != result.v.texture;
+    return result;
+  }
+  Roughness roughness(Roughness::Mapping mapping, const FloatInput& shared, bool per_axis = true) {
+    Roughness result = alphas(mapping, shared, per_axis);
+    result.distribution = static_cast<Roughness::Distribution>(p.choice("distribution", {"ggx", "beckmann"}));
     return result;
   }
   Roughness v4_roughness() { return roughness(v4_mapping, amount("roughness", 0)); }
@@ -70,15 +85,16 @@ struct MaterialReader {
   }
 
   Material uber() {
-    const FloatInput along_u = amount(p.has("uroughness") ? "uroughness" : "roughness", 0.1f);
+    const FloatInput along_u = amount(has_number("uroughness") ? "uroughness" : "roughness", 0.1f);
     p.ignore({"roughness"});
-    return UberMaterial{color("Kd", 0.25f),
-                        color("Ks", 0.25f),
-                        color("Kr", 0),
-                        color("Kt", 0),
-                        color("opacity", 1),
-                        roughness(v3_mapping, along_u),
-                        index(p.has("eta") ? "eta" : "index")};
+    return UberMaterial{color("Kd", 0.25f), color("Ks", 0.25f),  color("Kr", 0),
+                        color("Kt", 0),     color("opacity", 1), roughness(v3_mapping, along_u),
+                        v3_index()};
+  }
+
+  Material translucent() {
+    return TranslucentMaterial{color("Kd", 0.25f), color("Ks", 0.25f), color("reflect", 0.5f), color("transmit", 0.5f),
+                               roughness(v3_mapping, amount("roughness", 0.1f), false)};
   }
 
   Material metal() {
@@ -89,8 +105,7 @@ struct MaterialReader {
   }
 
   Material glass() {
-    DielectricMaterial material{index(p.has("eta") ? "eta" : "index"), color("Kr", 1), color("Kt", 1),
-                                roughness(v3_mapping, {0})};
+    DielectricMaterial material{v3_index(), color("Kr", 1), color("Kt", 1), roughness(v3_mapping, {0})};
     // v3's polynomial does not take 0 to 0, but its glass is smooth then.
     if (is_zero(material.roughness.u) && is_zero(material.roughness.v))
       material.roughness.mapping = Roughness::Mapping::alpha;
@@ -100,7 +115,7 @@ struct MaterialReader {
   Material disney() {
     PrincipledMaterial material{.color = color("color", 0.5f),
                                 .metallic = number("metallic", 0),
-                                .eta = index("eta"),
+                                .eta = index("eta", 0.1f, 10),
                                 .roughness = amount("roughness", 0.5f),
                                 .specular_tint = number("speculartint", 0),
                                 .anisotropic = number("anisotropic", 0),
@@ -118,43 +133,85 @@ struct MaterialReader {
     return material;
   }
 
-  Material conductor() {
-    ConductorMaterial material{.roughness = v4_roughness()};
+  /// The colour of a v4 metal, whose parameters' names begin with `layer`, under a medium of index `outside`.
+  void read_metal(auto& material, const std::string& layer = {}, float outside = 1) {
+    const std::string eta_name = layer + "eta", k_name = layer + "k";
     if (p.has("reflectance")) {
-      if (p.has("eta") || p.has("k"))
-        throw Error(p.place, "the conductor has \"reflectance\" and \"eta\" or \"k\"; expected one or the other");
+      if (p.has(eta_name) || p.has(k_name))
+        throw Error(p.place, "the conductor has \"reflectance\" and {:?} or {:?}; expected one or the other", eta_name,
+                    k_name);
       material.reflectance = albedo("reflectance", 0.9f);
-      return material;
+      return;
     }
     const auto spectrum = [&](std::string_view name, std::string_view copper) {
       const Parameter* given = p.find(name, type::spectrum);
       return given ? colors.spectrum(*given) : p.has(name) ? Spectrum{} : named_index(copper);
     };
-    const Spectrum eta = spectrum("eta", "metal-Cu-eta"), k = spectrum("k", "metal-Cu-k");
+    const Spectrum eta = spectrum(eta_name, "metal-Cu-eta"), k = spectrum(k_name, "metal-Cu-k");
     material.fresnel = ConductorMaterial::Fresnel::complex_index;
     if (eta && k) {
-      const ComplexIndex fit = fit_complex_index(eta, k);
-      material.eta = {fit.eta};
-      material.k = {fit.k};
+      const ComplexIndex fit = fit_complex_index([&](double wavelength) { return eta(wavelength) / outside; },
+                                                 [&](double wavelength) { return k(wavelength) / outside; });
+      material.eta = {fit.eta * outside};
+      material.k = {fit.k * outside};
     } else {
-      material.eta = color("eta", rgb_of_reflectance(named_index("metal-Cu-eta")).as<float>());
-      material.k = color("k", rgb_of_reflectance(named_index("metal-Cu-k")).as<float>());
+      material.eta = color(eta_name, rgb_of_reflectance(named_index("metal-Cu-eta")).as<float>());
+      material.k = color(k_name, rgb_of_reflectance(named_index("metal-Cu-k")).as<float>());
     }
+  }
+
+  Material conductor() {
+    ConductorMaterial material{.roughness = v4_roughness()};
+    read_metal(material);
     return material;
   }
 
-  Material coated_diffuse() {
-    if (!is_zero(color("albedo", 0))) context.unsupported(p.place, "scattering in a coat (\"albedo\"), left out");
-    p.ignore({"g", "nsamples"});
-    return CoatedDiffuseMaterial{albedo("reflectance", 0.5f), v4_roughness(), index("eta"), amount("thickness", 0.01f)};
+  FloatInput coat_index(std::string_view name) { return index(name, 1, 10); }
+
+  CoatInterior coat_interior() {
+    p.ignore({"nsamples"});  // It changes only pbrt's noise.
+    CoatInterior interior{albedo("albedo", 0), number("g", 0), p.integer("maxdepth", 10, 0), true};
+    interior.asymmetry.value = std::clamp(interior.asymmetry.value, -1.f, 1.f);
+    if (interior.max_depth > CoatInterior::depth_limit && !is_zero(interior.albedo))
+      context.report(Finding::fallback, p.place, "a coat's \"maxdepth\" is cut to {}", CoatInterior::depth_limit);
+    interior.max_depth = std::min(interior.max_depth, CoatInterior::depth_limit);
+    return interior;
   }
 
-  Material matte() { return DiffuseMaterial{albedo("Kd", 0.5f), number("sigma", 0)}; }
+  Material coated_diffuse() {
+    return CoatedDiffuseMaterial{.reflectance = albedo("reflectance", 0.5f),
+                                 .roughness = v4_roughness(),
+                                 .eta = coat_index("eta"),
+                                 .thickness = amount("thickness", 0.01f),
+                                 .interior = coat_interior()};
+  }
+
+  Material coated_conductor() {
+    const auto layer = [&](const std::string& name) {
+      return alphas(v4_mapping, amount(name + "roughness", 0), true, name);
+    };
+    CoatedConductorMaterial material{.roughness = layer("conductor."),
+                                     .coat_roughness = layer("interface."),
+                                     .coat_eta = coat_index("interface.eta"),
+                                     .thickness = amount("thickness", 0.01f),
+                                     .interior = coat_interior()};
+    read_metal(material, "conductor.", std::max(material.coat_eta.value, 1.f));
+    return material;
+  }
+
+  Material matte() {
+    DiffuseMaterial material{color("Kd", 0.5f), number("sigma", 0)};
+    material.sigma.value = std::max(material.sigma.value, 0.f);
+    const Rgb& rgb = material.reflectance.value;
+    material.may_gain = material.reflectance.texture != TextureId::none || std::max({rgb.x, rgb.y, rgb.z}) > 1;
+    return material;
+  }
 
   std::optional<Material> supported(std::string_view kind) {
     if (kind == "matte") return matte();
     if (kind == "plastic") return plastic();
     if (kind == "uber") return uber();
+    if (kind == "translucent") return translucent();
     if (kind == "substrate")
       return SubstrateMaterial{color("Kd", 0.5f), color("Ks", 0.5f), roughness(v3_mapping, {0.1f})};
     if (kind == "metal") return metal();
@@ -169,12 +226,13 @@ struct MaterialReader {
     if (kind == "conductor") return conductor();
     if (kind == "dielectric") return DielectricMaterial{.eta = index("eta"), .roughness = v4_roughness()};
     if (kind == "coateddiffuse") return coated_diffuse();
+    if (kind == "coatedconductor") return coated_conductor();
+    if (kind == "thindielectric") return DielectricMaterial{.eta = index("eta"), .thin = true};
     return {};
   }
 
   Material substitute(std::string_view kind) {
-    if (context.v3() && !is_one_of(kind, {"translucent", "mix", "hair", "subsurface", "kdsubsurface", "fourier",
-                                          "thindielectric", "coatedconductor", "measured"})) {
+    if (context.v3() && !is_one_of(kind, {"mix", "hair", "subsurface", "kdsubsurface", "fourier", "measured"})) {
       context.report(Finding::fallback, p.place, "Material {:?} is unknown, and is drawn as matte", kind);
       return matte();
     }
@@ -182,9 +240,9 @@ struct MaterialReader {
       context.unsupported(p.place, "Material {:?}, drawn as {}", kind, other);
       return material;
     };
-    if (kind == "translucent") return as("plastic", plastic());
-    if (kind == "coatedconductor") return as("conductor", conductor());
-    if (kind == "thindielectric") return as("dielectric", DielectricMaterial{.eta = {1.001f}});
+    // Most of the surfaces that people measure are glossy.
+    if (is_one_of(kind, {"fourier", "measured"}))
+      return as("glossy grey", CoatedDiffuseMaterial{.roughness = {{0.1f}, {0.1f}}});
     return as("diffuse", DiffuseMaterial{color(p.has("Kd") ? "Kd" : "reflectance", 0.5f)});
   }
 
@@ -203,7 +261,7 @@ struct MaterialReader {
 
 std::string_view main_color_of(std::string_view kind) {
   if (kind == "disney") return "color";
-  if (is_one_of(kind, {"matte", "plastic", "substrate", "uber"})) return "Kd";
+  if (is_one_of(kind, {"matte", "plastic", "substrate", "uber", "translucent"})) return "Kd";
   return is_one_of(kind, {"diffuse", "coateddiffuse", "diffusetransmission"}) ? "reflectance" : "";
 }
 

@@ -23,10 +23,10 @@ std::vector<Choices> shuffled_lattices(int count, int step) {
   std::vector<int> order(count);
   std::iota(order.begin(), order.end(), 0);
   std::minstd_rand random(1);
+  const auto middle = [&](int cell) { return (to_float(cell) + 0.5f) / to_float(count); };
   const auto deal = [&](const auto& place) {
     for (int i = count - 1; i > 0; --i) std::swap(order[i], order[random() % (i + 1)]);
-    for (int i = 0; i < count; ++i)
-      place(walks[i]) = Vec2{to_float(order[i]) + 0.5f, to_float(order[i] * step % count) + 0.5f} / to_float(count);
+    for (int i = 0; i < count; ++i) place(walks[i]) = Vec2{middle(order[i]), middle(order[i] * step % count)};
   };
   deal([](Choices& walk) -> Vec2& { return walk.entry; });
   for (int n = 0; n < bounces; ++n) {
