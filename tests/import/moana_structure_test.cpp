@@ -196,8 +196,8 @@ TEST_F(MoanaStructure, RefusesBadElementFilesByKeyAndValue) {
            {R"("geomObjFile": 7)", R"("geomObjFile" is 7; expected a string)"},
            {R"("instancedPrimitiveJsonFiles": {"a": {"type": "curve"}})", R"(a.jsonFile" is missing)"},
            {"\n\n,", "line 3"},
-           {"\"variants\": " + std::string(100'000, '[') + std::string(100'000, ']'),
-            "is [[...]]; expected an object"}}) {
+           {R"("variants": [[[1]]])", "is [[...]]; expected an object"},
+           {"\"variants\": " + std::string(100'000, '[') + std::string(100'000, ']'), "at most 64 levels"}}) {
     write_element("isFern", members);
     EXPECT_THAT(refusal(), HasSubstr(message));
   }

@@ -12,8 +12,25 @@ namespace {
 using nlohmann::json;
 
 constexpr std::size_t shown_bytes = 60;
+/// A document takes up to 60 times its text in memory. The large lists are streamed, and are not documents.
+constexpr std::size_t max_document_bytes = 64 << 20;
+constexpr int max_document_depth = 64;
 
-/// Never looks far into a value: `dump` would overflow the stack on a deeply nested one.
+/// How deeply the brackets outside strings nest. The parser's own callback would take quadratic time on long lists.
+int depth_of(std::string_view text) {
+  int depth = 0, deepest = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    in_string ^= c == '"';
+    i += in_string && c == '\\';
+    if (!in_string) depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+    deepest = std::max(deepest, depth);
+  }
+  return deepest;
+}
+
+/// Never looks far into a value, which may be large.
 std::string outline(const json& node, bool is_item = false) {
   if (node.is_object()) return "{...}";
   if (!node.is_array()) return node.dump(-1, ' ', /*ensure_ascii=*/true);
@@ -39,10 +56,16 @@ std::optional<std::string> unquote(std::string_view quoted) {
 }
 
 Value Value::read(const std::filesystem::path& file) {
-  TextChunk whole;
-  TextSplitter(file, [](std::string_view) { return std::size_t{0}; }, 1 << 20).read(whole);
   const auto parsed = std::make_shared<File>();
   parsed->where.file = file.string();
+  const auto never_cut = [&](std::string_view text) -> std::size_t {
+    if (text.size() < max_document_bytes) return 0;
+    throw Error(parsed->where, "the file is too long; expected under {} MiB of JSON", max_document_bytes >> 20);
+  };
+  TextChunk whole;
+  TextSplitter(file, never_cut, 1 << 20).read(whole);
+  if (depth_of(whole.text) > max_document_depth)
+    throw Error(parsed->where, "lists and objects nest too deeply; expected at most {} levels", max_document_depth);
   try {
     parsed->root = json::parse(whole.text);
   } catch (const json::exception& error) {

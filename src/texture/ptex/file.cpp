@@ -14,6 +14,8 @@ namespace {
 /// Deflate's best: a match of 258 bytes in two bits.
 constexpr std::uint64_t max_inflation = 1032;
 constexpr int tile_header_bytes = 6;
+/// A block is inflated whole for any of its texels. Disney's writer cuts a face into tiles of under 128 KiB.
+constexpr std::uint64_t max_block_texels = 1 << 20, max_block_bytes = 16 << 20;
 
 struct Stream {
   explicit Stream(const std::filesystem::path& path) : file(std::fopen(path.c_str(), "rbe")) {
@@ -145,7 +147,7 @@ void File::read_header() {
   if (header.major_version != 1) throw damage(4, "the Ptex version is {}; expected 1", header.major_version);
   expect(offsetof(Header, mesh_type), "the mesh type", header.mesh_type, 0, 1);
   expect(offsetof(Header, data_type), "the data type", header.data_type, 0, 3);
-  expect(offsetof(Header, channels), "the number of channels", header.channels, 1, 0xffff);
+  expect(offsetof(Header, channels), "the number of channels", header.channels, 1, max_channels);
   expect(offsetof(Header, alpha_channel), "the alpha channel", header.alpha_channel, -1, header.channels - 1);
   expect(offsetof(Header, levels), "the number of levels", header.levels, 1, PtexFace::max_log_size + 1);
   expect(offsetof(Header, faces), "the number of faces", header.faces, 1,
@@ -280,6 +282,10 @@ void File::decode(const BlockPlace& place, const PixelBox& extent, const PixelBo
   const std::size_t texel_bytes = format.texel_bytes();
   const Coding coding = place.descriptor.coding();
   Section block{place.offset, place.descriptor.bytes()};
+  const std::uint64_t texels = std::uint64_t{1} * extent.width() * extent.height();
+  if (texels > max_block_texels || texels * texel_bytes > max_block_bytes)
+    throw damage(block.offset, "a block has {}x{} texels of {} bytes; expected tiles of at most {} texels and {} MiB",
+                 extent.width(), extent.height(), texel_bytes, max_block_texels, max_block_bytes >> 20);
   if (coding == Coding::constant) {
     if (block.bytes != texel_bytes)
       throw damage(block.offset, "a constant block has {} bytes; expected {}", block.bytes, texel_bytes);
@@ -293,7 +299,7 @@ void File::decode(const BlockPlace& place, const PixelBox& extent, const PixelBo
   const bool delta = coding == Coding::delta_planes;
   if (coding == Coding::tiles || (delta && !is_integer(format.type)))
     throw damage(block.offset, "a block has coding {}; expected 0, 1, or for integers 2", static_cast<int>(coding));
-  Bytes planes = inflate<std::byte>(block, texel_bytes * extent.width() * extent.height(), "a block of texels");
+  Bytes planes = inflate<std::byte>(block, texels * texel_bytes, "a block of texels");
   const auto copy = format.type == TexelType::u8    ? interleave<std::uint8_t>
                     : format.type == TexelType::f32 ? interleave<std::uint32_t>
                                                     : interleave<std::uint16_t>;
@@ -319,8 +325,10 @@ Bytes File::read_texels(const BlockPlace& place, LogSize size, const PixelBox& b
   Section rest{place.offset, place.descriptor.bytes()};
   Section head = take(rest, tile_header_bytes, "the head of a tiled block");
   take(head, 2, "a tile size");
-  const std::vector<BlockPlace> tiles = read_directory(rest, take<std::uint32_t>(head, "a directory's size"),
-                                                       std::uint64_t{1} << (size.x - tile.x + size.y - tile.y));
+  const std::uint64_t count = std::uint64_t{1} << (size.x - tile.x + size.y - tile.y);
+  if (count > rest.bytes)
+    throw damage(place.offset, "a face has {} tiles in {} bytes; expected a byte or more for each", count, rest.bytes);
+  const std::vector<BlockPlace> tiles = read_directory(rest, take<std::uint32_t>(head, "a directory's size"), count);
   for (int y = box.y0 >> tile.y; y << tile.y < box.y1; ++y)
     for (int x = box.x0 >> tile.x; x << tile.x < box.x1; ++x)
       decode(tiles[(y << (size.x - tile.x)) + x], {x << tile.x, y << tile.y, (x + 1) << tile.x, (y + 1) << tile.y}, box,

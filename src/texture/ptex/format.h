@@ -24,6 +24,8 @@ struct Header {
 };
 static_assert(sizeof(Header) == 64);
 constexpr std::size_t gap_bytes = 8;
+/// The format has room for 65,535, at which one tile would take gigabytes.
+constexpr int max_channels = 256;
 
 struct Extension {
   std::uint16_t u_border = 0, unused = 0, v_border = 0, edge_filter = 0;

@@ -166,10 +166,10 @@ struct Metadata {
 };
 
 void check(const PtexFormat& format, const PtexCage& cage) {
-  if (format.channels < 1 || format.channels > 0xffff || format.alpha_channel < -1 ||
+  if (format.channels < 1 || format.channels > max_channels || format.alpha_channel < -1 ||
       format.alpha_channel >= format.channels)
-    throw Error("a Ptex file has {} channels, with alpha in {}; expected 1 to 65535, with alpha in one of them or -1",
-                format.channels, format.alpha_channel);
+    throw Error("a Ptex file has {} channels, with alpha in {}; expected 1 to {}, with alpha in one of them or -1",
+                format.channels, format.alpha_channel, max_channels);
   std::size_t corners = 0;
   for (const std::uint32_t count : cage.corner_counts) {
     if (count < 3 || (format.triangles && count != 3))
