@@ -1,6 +1,7 @@
 // The first half of the surface stage. Lanes hit different meshes, so each hit is read with scalar loads.
 #pragma once
 #include "kernels/curve_surface.h"
+#include "kernels/mesh_tangents.h"
 #include "packed/scene_view.h"
 #include "shading/lights/lights.h"
 #include "shading/materials/normals.h"
@@ -115,10 +116,13 @@ MOTU_FN HitWords read_hit(const SceneView& scene, const Hit& hit, const Shape& s
                          : hit.form == Hit::Form::curve  ? read_curve(hit)
                                                          : read_quadric(hit, with_uvs);
   if (hit.form == Hit::Form::quadric) leave(Pose(hit.quadric().placement), with_uvs, surface);
+  const bool own_tangents = needs.derivatives && has_own_tangents(hit, shape);
+  MeshTangents tangents = own_tangents ? mesh_tangents(hit, shape, surface) : MeshTangents{};
   Matrix3<float> world_from_normal;
   for (int level = hit.depth - 1; level >= 0; --level) {
     const Pose pose = hit.pose(level);
     leave(pose, with_uvs, surface);
+    if (own_tangents) tangents = {pose.outward * tangents.along, pose.outward * tangents.across};
     const Matrix3<float> own = pose.inward.as<float>().transposed();
     world_from_normal = level == hit.depth - 1 ? own : own * world_from_normal;
   }
@@ -162,6 +166,10 @@ MOTU_FN HitWords read_hit(const SceneView& scene, const Hit& hit, const Shape& s
             hit.primitive()};
   }
   if (with_uvs) read_coordinates(hit, shape, surface, out);
+  if (own_tangents) {
+    out.derivatives.dpdu = tangents.along.as<float>();
+    out.derivatives.dpdv = tangents.across.as<float>();
+  }
   return out;
 }
 

@@ -173,7 +173,9 @@ class Importer {
         return;
       case Directive::light_source:
         if (transforms_.moves()) context_.report(Finding::note, place, "a moving light stays at its start, as in pbrt");
-        return lights_.add(name, parameters(statement, "light"), transforms_.current().front());
+        return lights_.add(
+            name, parameters(statement, "light"),
+            is_one_of(name, {"infinite", "distant"}) ? transforms_.for_directions() : transforms_.current().front());
       case Directive::area_light_source:
         attributes_.shape.light = lights_.read_area_light(name, parameters(statement, "light"));
         return;
