@@ -2,7 +2,7 @@
 # std:: template, which might be the AVX-512 one.
 add_custom_target(motu_kernels)
 foreach(target IN LISTS MOTU_TARGETS)
-  add_library(motu_kernels_${target} MODULE trace.cpp wavefront.cpp)
+  add_library(motu_kernels_${target} MODULE trace.cpp wavefront.cpp restyle.cpp)
   target_link_libraries(motu_kernels_${target} PRIVATE motu_target_${target})
   target_compile_options(motu_kernels_${target} PRIVATE -fno-strict-aliasing)
   target_link_options(motu_kernels_${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -10,6 +10,8 @@ foreach(target IN LISTS MOTU_TARGETS)
 endforeach()
 set_source_files_properties(trace.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(wavefront.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+# It holds every BSDF again, for a rare use. It is linked last, so that shared inline functions are the wavefront's.
+set_source_files_properties(restyle.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 if(MOTU_CUDA)
   include(CheckLanguage)

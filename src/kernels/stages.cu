@@ -1,6 +1,7 @@
 // Every stage function but traversal as a CUDA kernel, one path to a thread. Nothing launches these: compiling them
 // keeps the stages, and all the shading that they call, fit for a GPU.
 #include "kernels/generate.h"
+#include "kernels/occlusion.h"
 #include "kernels/shade.h"
 #include "kernels/volume.h"
 
@@ -61,6 +62,7 @@ __global__ void shade_kernel(Job job, PathQueue paths, const Hit* hits, int coun
   const HitLanes hit = read_hit(job.scene, hits[i], shape, HitNeeds::of(job.scene, shader));
   Vertex vertex{.index = i, .active = true};
   begin_vertex(job.scene, shader, paths, hit, vertex);
+  if (job.occlusion_distance > 0) return shade_occlusion(job, hit, vertex, out);
   texture_vertex(job.scene, shader, hit, vertex);
   shade_vertex(job, shader, paths, hit, vertex, out);
 }

@@ -4,6 +4,8 @@
 #include "kernels/first_hits.h"
 #include "kernels/generate.h"
 #include "kernels/journeys.h"
+#include "kernels/occlusion.h"
+#include "kernels/restyle.h"
 #include "kernels/sample_ring.h"
 #include "kernels/shade.h"
 #include "kernels/sight.h"
@@ -258,10 +260,18 @@ class Wavefront final : public PathTracer {
   void shade_hits(const ShaderRecord& shader, const HitChunk& chunk, StageClock& clock) {
     begin_vertices(shader, chunk);
     clock.charge(Stage::surface);
+    if (job_.occlusion_distance > 0) return shade_occlusions(chunk, clock);
     for (int pack = 0; pack < chunk.packs(); ++pack)
       texture_vertex(job_.scene, shader, chunk.lanes[pack], vertices_[pack]);
     if (shader.textured) clock.charge(Stage::texture);
-    shade_vertices(shader, chunk, clock);
+    if (!job_.regularize && !job_.force_diffuse) return shade_vertices(shader, chunk, clock);
+    shade_vertices(restyle(job_, shader, std::span(vertices_).first(chunk.packs())), chunk, clock);
+  }
+
+  [[gnu::noinline]] void shade_occlusions(const HitChunk& chunk, StageClock& clock) {
+    static_assert(occlusion_rays * capacity <= shadow_capacity);
+    for (int pack = 0; pack < chunk.packs(); ++pack) shade_occlusion(job_, chunk.lanes[pack], vertices_[pack], *this);
+    clock.charge(Stage::shading);
   }
 
   [[gnu::noinline]] void shade_volumes(StageClock& clock) {
@@ -293,13 +303,11 @@ class Wavefront final : public PathTracer {
   }
 
   void read_probes(const HitChunk& chunk, Probe* probes) {
-    const CameraRecord& camera = job_.camera;
-    const float clipped = camera.near_clip * dot(camera.world_from_camera.z, camera.axis);
     for (int i = 0; i < chunk.count; ++i) {
       const int row = chunk.rows[i];
       const Hit& hit = sight_->batches.hits()[row];
       const Shape& shape = *sight_->batches.shape(row);
-      Probe& probe = probes[row] = {hit.distance * dot(three_of(traced_.direction, 0, row), camera.axis) + clipped,
+      Probe& probe = probes[row] = {job_.camera.depth_of(three_of(traced_.direction, 0, row), hit.distance),
                                     {},
                                     hit.primitive(),
                                     shape.id,

@@ -15,7 +15,9 @@ using Weights = std::array<Vec3d, last_wavelength - first_wavelength + 1>;
 /// The CIE 1931 observer, by a Catmull-Rom spline through its table. Y sums to 1.
 const Weights& observer() {
   static const Weights table = [] {
-    const auto knot = [](int i) { return observer_every_5nm[std::clamp<int>(i, 0, std::size(observer_every_5nm) - 1)]; };
+    const auto knot = [](int i) {
+      return observer_every_5nm[std::clamp<int>(i, 0, std::size(observer_every_5nm) - 1)];
+    };
     Weights weights;
     double sum = 0;
     for (int i = 0; i < std::ssize(weights); ++i) {
@@ -83,12 +85,6 @@ Vec3d fit_sigmoid(const Vec3d& color) {
   return parabola;
 }
 
-/// By `ColorSpace`, from each standard. pbrt gives DCI-P3 a D65 white.
-constexpr Chromaticities color_spaces[] = {rec709,
-                                           {0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.3127, 0.3290},
-                                           {0.708, 0.292, 0.170, 0.797, 0.131, 0.046, 0.3127, 0.3290},
-                                           {0.7347, 0.2653, 0, 1, 0.0001, -0.077, 0.32168, 0.33767}};
-
 }  // namespace
 
 Spectrum sampled_spectrum(std::vector<Vec2f> samples, bool holds_ends) {
@@ -117,7 +113,8 @@ Vec3d rgb_of_xyz(const Vec3d& xyz) {
 }
 
 Vec3d rgb_of(const Vec3d& color, ColorSpace space) {
-  return space == ColorSpace::srgb ? color : rgb_of_xyz(xyz_from_rgb(color_spaces[static_cast<int>(space)]) * color);
+  return space == ColorSpace::srgb ? color
+                                   : rgb_of_xyz(xyz_from_rgb(chromaticities_of(static_cast<Primaries>(space))) * color);
 }
 
 Vec3d rgb_of_reflectance(const Spectrum& reflectance) { return weighted_sum(daylit_observer(), reflectance); }
