@@ -39,8 +39,8 @@ struct ImageTexture {
   /// `octahedral` is for a map of the sphere: past each edge lies the image after a half turn. It acts on both axes.
   enum class Wrap : std::uint8_t { repeat, clamp, black, mirror, octahedral };
   /// Other than `color`, one number is given in all three channels. `luma` is the luminance of the file's values, which
-  /// is then decoded.
-  enum class Channel : std::uint8_t { color, average, luminance, luma, alpha, red, green, blue };
+  /// is then decoded. Alpha is linear, unless it is `encoded_alpha`.
+  enum class Channel : std::uint8_t { color, average, luminance, luma, alpha, encoded_alpha, red, green, blue };
   /// Other than by `uv`, the image holds values on a shape's Ptex faces, in rows from its top left. Its width is then a
   /// power of two, and `mapping` and the wraps do nothing.
   enum class Layout : std::uint8_t {

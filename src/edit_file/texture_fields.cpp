@@ -93,68 +93,69 @@ void edit_encoding(Fields& fields, Encoding& encoding, const std::string& new_fi
 
 void TextureThing::edit(Fields& fields) {
   fields.group("Texture");
-  std::visit(Overloads{[&](ImageTexture& t) {
-                         fields.file(file, t.source ? t.source->file.string() : "");
-                         fields.number(texture_scale, t.scale, texture_scale_range);
-                         fields.flag({"invert", "Invert"}, t.invert);
-                         fields.choice({"channel", "Channel"}, t.channel,
-                                       {"color", "average", "luminance", "luma", "alpha", "red", "green", "blue"});
-                         edit_encoding(fields, t.encoding, file);
-                         edit_mapping(fields, t.mapping);
-                         edit_wraps(fields, t);
-                         fields.flag(unfiltered, t.nearest);
-                       },
-                       [&](PtexTexture& t) {
-                         fields.file(file, t.file.string());
-                         fields.number(texture_scale, t.scale, texture_scale_range);
-                         fields.flag({"average", "Grey", "The mean of the channels"}, t.average);
-                         edit_encoding(fields, t.encoding, file);
-                         fields.flag(unfiltered, t.nearest);
-                       },
-                       [&](ProductTexture& t) {
-                         fields.color({"a", "First factor"}, t.a);
-                         fields.color({"b", "Second factor"}, t.b);
-                       },
-                       [&](MixTexture& t) {
-                         fields.color({"a", "Colour at 0"}, t.a);
-                         fields.color({"b", "Colour at 1"}, t.b);
-                         fields.number({"amount", "Amount"}, t.amount, {0, 1});
-                       },
-                       [&](CheckerTexture& t) {
-                         fields.color({"even", "Even squares"}, t.even);
-                         fields.color({"odd", "Odd squares"}, t.odd);
-                         edit_mapping(fields, t.mapping);
-                       },
-                       [&](MatrixTexture& t) { edit_matrix(fields, t); },
-                       [&](MathTexture& t) {
-                         fields.choice({"operation", "Operation"}, t.operation,
-                                       {"sum", "quotient", "power", "minimum", "maximum", "threshold"});
-                         fields.color({"a", "First operand"}, t.a);
-                         fields.color({"b", "Second operand"}, t.b);
-                       },
-                       [&](UdimTexture& t) {
-                         fields.color({"fallback", "Outside the tiles"}, t.fallback);
-                         edit_mapping(fields, t.mapping);
-                       },
-                       [&](BilinearTexture& t) { edit_corners(fields, t); },
-                       [&](DotsTexture& t) {
-                         fields.color({"inside", "Dots"}, t.inside);
-                         fields.color({"outside", "Between the dots"}, t.outside);
-                         edit_mapping(fields, t.mapping);
-                       },
-                       [&](SolidTexture& t) { edit_solid(fields, t); },
-                       [&](FacingTexture& t) {
-                         Vec3d direction = t.direction.as<double>();
-                         const auto has_length = [](const Vec3d& v) { return v.as<float>() != Vec3f{0, 0, 0}; };
-                         if (fields.vector({"direction", "Direction"}, direction, 0.01, has_length, "a direction"))
-                           t.direction = direction.as<float>();
-                       },
-                       [&](ProjectedTexture& t) {
-                         fields.choice({"projection", "Projection"}, t.kind,
-                                       {"planar", "spherical", "cylindrical", "radial"});
-                         edit_space(fields, t.texture_from_world);
-                       }},
-             texture);
+  std::visit(
+      Overloads{[&](ImageTexture& t) {
+                  fields.file(file, t.source ? t.source->file.string() : "");
+                  fields.number(texture_scale, t.scale, texture_scale_range);
+                  fields.flag({"invert", "Invert"}, t.invert);
+                  fields.choice(
+                      {"channel", "Channel"}, t.channel,
+                      {"color", "average", "luminance", "luma", "alpha", "encoded_alpha", "red", "green", "blue"});
+                  edit_encoding(fields, t.encoding, file);
+                  edit_mapping(fields, t.mapping);
+                  edit_wraps(fields, t);
+                  fields.flag(unfiltered, t.nearest);
+                },
+                [&](PtexTexture& t) {
+                  fields.file(file, t.file.string());
+                  fields.number(texture_scale, t.scale, texture_scale_range);
+                  fields.flag({"average", "Grey", "The mean of the channels"}, t.average);
+                  edit_encoding(fields, t.encoding, file);
+                  fields.flag(unfiltered, t.nearest);
+                },
+                [&](ProductTexture& t) {
+                  fields.color({"a", "First factor"}, t.a);
+                  fields.color({"b", "Second factor"}, t.b);
+                },
+                [&](MixTexture& t) {
+                  fields.color({"a", "Colour at 0"}, t.a);
+                  fields.color({"b", "Colour at 1"}, t.b);
+                  fields.number({"amount", "Amount"}, t.amount, {0, 1});
+                },
+                [&](CheckerTexture& t) {
+                  fields.color({"even", "Even squares"}, t.even);
+                  fields.color({"odd", "Odd squares"}, t.odd);
+                  edit_mapping(fields, t.mapping);
+                },
+                [&](MatrixTexture& t) { edit_matrix(fields, t); },
+                [&](MathTexture& t) {
+                  fields.choice({"operation", "Operation"}, t.operation,
+                                {"sum", "quotient", "power", "minimum", "maximum", "threshold"});
+                  fields.color({"a", "First operand"}, t.a);
+                  fields.color({"b", "Second operand"}, t.b);
+                },
+                [&](UdimTexture& t) {
+                  fields.color({"fallback", "Outside the tiles"}, t.fallback);
+                  edit_mapping(fields, t.mapping);
+                },
+                [&](BilinearTexture& t) { edit_corners(fields, t); },
+                [&](DotsTexture& t) {
+                  fields.color({"inside", "Dots"}, t.inside);
+                  fields.color({"outside", "Between the dots"}, t.outside);
+                  edit_mapping(fields, t.mapping);
+                },
+                [&](SolidTexture& t) { edit_solid(fields, t); },
+                [&](FacingTexture& t) {
+                  Vec3d direction = t.direction.as<double>();
+                  const auto has_length = [](const Vec3d& v) { return v.as<float>() != Vec3f{0, 0, 0}; };
+                  if (fields.vector({"direction", "Direction"}, direction, 0.01, has_length, "a direction"))
+                    t.direction = direction.as<float>();
+                },
+                [&](ProjectedTexture& t) {
+                  fields.choice({"projection", "Projection"}, t.kind, {"planar", "spherical", "cylindrical", "radial"});
+                  edit_space(fields, t.texture_from_world);
+                }},
+      texture);
 }
 
 }  // namespace motu::edit_file

@@ -122,7 +122,8 @@ std::vector<float> sample_heights(const Mesh& mesh, const Indices& points, Textu
                   .face_spacing = mesh.face_level ? spacing(coordinates.face_uv(c), coordinates.face_uv(c + 1),
                                                             coordinates.face_uv(c + 2))
                                                   : mean,
-                  .face = coordinates.face(corner)});
+                  .face = coordinates.face(corner),
+                  .position = mesh.positions[v]});
   });
   textures.throw_if_failed();
   for (std::size_t v = 0; v < points.size(); ++v) {

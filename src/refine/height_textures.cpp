@@ -44,12 +44,14 @@ void HeightTextures::finish(std::uint64_t cache_bytes) {
 
 float HeightTextures::evaluate(TextureId used, const HeightSample& sample) const {
   if (used == TextureId::none) return 0;
+  const WorldPoint<Float> world{.coarse = sample.position};
   const TexturePoint point{.uv = {sample.uv.x, sample.uv.y},
                            .footprint = sample.spacing,
                            .random = {0.5f, 0.5f},
                            .face = static_cast<std::int32_t>(sample.face),
                            .face_uv = {sample.face_uv.x, sample.face_uv.y},
-                           .face_footprint = sample.face_spacing};
+                           .face_footprint = sample.face_spacing,
+                           .world = &world};
   return evaluate_texture(compiled_->table, static_cast<std::int32_t>(used), point, true, true).x;
 }
 

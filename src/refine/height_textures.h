@@ -14,6 +14,7 @@ struct HeightSample {
   Vec2f uv{0, 0}, face_uv{0, 0};
   float spacing = 0, face_spacing = 0;
   std::uint32_t face = 0;
+  Vec3f position{0, 0, 0};  ///< In the mesh's own space.
 };
 
 /// Remembers a scene's textures, and compiles those that displacement uses.

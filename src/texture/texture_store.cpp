@@ -31,9 +31,10 @@ Encoding checked(const Encoding& encoding) {
   return encoding;
 }
 
-/// Alpha is always linear.
 TexelLayout layout_of(const ImageTexture& texture, TexelType type, int channels) {
-  if (texture.channel == Channel::alpha) return {type, 1, {channels % 2 == 0 ? channels - 1 : TexelLayout::opaque}};
+  const int alpha = channels % 2 == 0 ? channels - 1 : TexelLayout::opaque;
+  if (texture.channel == Channel::alpha) return {type, 1, {alpha}};
+  if (texture.channel == Channel::encoded_alpha) return {type, 1, {alpha}, checked(texture.encoding)};
   if (texture.channel == Channel::luma)
     return {type, 1, {channels < 3 ? 0 : TexelLayout::luma}, checked(texture.encoding)};
   if (const int single = static_cast<int>(texture.channel) - static_cast<int>(Channel::red); single >= 0)

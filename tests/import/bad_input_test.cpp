@@ -71,16 +71,12 @@ TEST_F(BadInput, ErrorsGiveThePlaceAndTheValue) {
 }
 
 TEST_F(BadInput, WhatWouldChangeThePictureIsUnsupported) {
-  const std::string noise = R"(Texture "n" "float" "fbm" )";
   const Case cases[] = {
       {v4("Shape \"cone\""), "cone"},
       {v4(R"(Shape "disk" "float innerradius" 0.5)"), "partial disk"},
       {v4("AreaLightSource \"diffuse\"" + strand), "area light on a curve"},
       {v4(sphere + "\"float zmax\" 0.5"), "partial sphere"},
       {v4(R"(Shape "bilinearmesh" "point3 P" [0 0 0 1 0 0 0 1 0 1 1 1])"), "curved"},
-      {v3(noise + triangle + R"("texture alpha" "n")"), "fbm"},
-      {v3(noise + R"(Material "matte" "texture bumpmap" "n")" + sphere), "fbm"},
-      {v3(noise + R"(Material "matte" "texture sigma" "n")" + sphere), "fbm"},
       {v3("Material \"fourier\"" + sphere), "fourier"},
       {v3(R"(Material "disney" "rgb scatterdistance" [1 1 1])" + sphere), "subsurface"},
       {v4(R"(Material "coateddiffuse" "rgb albedo" [1 1 1])" + sphere), "coat"},

@@ -30,8 +30,9 @@ Rgb texel(const ImageTexture& texture, const Image& image, int x, int y) {
   if (texture.channel == ImageTexture::Channel::luminance) color = grey(luminance(color));
   if (texture.channel == ImageTexture::Channel::luma)
     color = grey(texture.encoding.to_linear(luminance(linear_color(image, {}, x, y))));
-  if (texture.channel == ImageTexture::Channel::alpha)
-    color = grey(image.channels % 2 == 0 ? image.value(x, y, image.channels - 1) : 1);
+  const float alpha = image.channels % 2 == 0 ? image.value(x, y, image.channels - 1) : 1;
+  if (texture.channel == ImageTexture::Channel::alpha) color = grey(alpha);
+  if (texture.channel == ImageTexture::Channel::encoded_alpha) color = grey(texture.encoding.to_linear(alpha));
   if (texture.channel >= ImageTexture::Channel::red)
     color = grey(color[static_cast<int>(texture.channel) - static_cast<int>(ImageTexture::Channel::red)]);
   color *= texture.scale;

@@ -94,6 +94,8 @@ class Context {
   const std::set<std::filesystem::path>& files_found() const { return files_found_; }
 
   float edge_length_scale = 1;  ///< v4's option "displacementedgescale".
+  /// Its option "rendercoordsys".
+  enum class RenderSpace : std::uint8_t { camera_world, camera, world } render_space = RenderSpace::camera_world;
 
  private:
   void report_formatted(Finding kind, const Place& place, fmt::string_view format, fmt::format_args args);

@@ -105,6 +105,7 @@ class Importer {
         bytes, std::array{context_.v3(), needs_world_end_, context_.lacks_scene_file(), options_.integrator_has_media(),
                           attributes_.medium_inside, attributes_.medium_outside});
     append_bytes_of(bytes, context_.edge_length_scale);
+    append_bytes_of(bytes, context_.render_space);
     append_bytes_of(bytes, attributes_.color_space);
     for (const auto& [target, parameter] : std::span(defaults_).first(attributes_.defaults)) {
       bytes.append(target).append(1, parameter.is_extension ? '#' : '"');
@@ -366,7 +367,7 @@ class Importer {
   Objects objects_{context_, curves_};
   Controls controls_{context_};
   Colors colors_{context_};
-  Textures textures_{context_, colors_};
+  Textures textures_{context_, colors_, transforms_};
   Materials materials_{context_, colors_, textures_};
   Lights lights_{context_, colors_, textures_, controls_};
   Shapes shapes_{context_, textures_, materials_, controls_, curves_};

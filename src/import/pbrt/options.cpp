@@ -91,8 +91,12 @@ void Options::set_option(const Statement& statement) {
     } else if (is_on(name) != (value == "true")) {
       context_.unsupported(statement.place, "Option {:?} after WorldBegin, left out", name);
     }
-  } else if (is_one_of(name, {"rendercoordsys", "disablewavelengthjitter", "pixelstats", "msereferenceimage",
-                              "msereferenceout"})) {
+  } else if (name == "rendercoordsys") {
+    if (!is_one_of(value, {"cameraworld", "camera", "world"}))
+      throw Error(statement.place, "the option {} is {:?}; expected cameraworld, camera or world", name, value);
+    using enum Context::RenderSpace;
+    context_.render_space = value == "world" ? world : value == "camera" ? camera : camera_world;
+  } else if (is_one_of(name, {"disablewavelengthjitter", "pixelstats", "msereferenceimage", "msereferenceout"})) {
     context_.report(Finding::note, statement.place, "Option {:?} is not used", name);
   } else {
     context_.report(Finding::fallback, statement.place, "Option {:?} is none of pbrt's, and is left out", name);

@@ -64,7 +64,8 @@ std::optional<Displacement> read_displacement(const Parameters& p, bool is_pbrts
   const float edge_length = is_extension ? p.not_negative("edgelength", 0) : p.positive("edgelength", 1);
   if (!p.find("displacement", type::texture)) return {};
   const FloatInput height = textures.number(p, "displacement", 0);
-  Displacement displacement{height.texture, p.number("displacementscale", 1), p.number("displacementoffset", 0),
+  Displacement displacement{is_extension ? height.texture : textures.in_render_space(p.place, height.texture),
+                            p.number("displacementscale", 1), p.number("displacementoffset", 0),
                             edge_length * context.edge_length_scale};
   if (height.texture == TextureId::none) displacement.offset += height.value * displacement.scale;
   return displacement;

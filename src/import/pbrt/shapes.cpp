@@ -20,8 +20,10 @@ void ShapeReader::read_alpha() {
   FloatInput alpha = textures.number(p, "alpha", 1);
   if (context.v3()) {  // It cuts only where the value is exactly 0.
     const auto cut = [&](const FloatInput& input) {
-      return is_constant(input) ? FloatInput{input.value == 0 ? 0.f : 1.f}
-                                : textures.scaled(p.place, input, opaque_unless_zero);
+      if (is_constant(input)) return FloatInput{input.value == 0 ? 0.f : 1.f};
+      const bool may_be_negative = textures.is_solid(input.texture);
+      return textures.scaled(p.place, may_be_negative ? textures.product(p.place, input, input) : input,
+                             opaque_unless_zero);
     };
     const FloatInput shadow = textures.number(p, "shadowalpha", 1);
     if (is_constant(shadow))

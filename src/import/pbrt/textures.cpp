@@ -2,16 +2,19 @@
 
 #include <algorithm>
 #include <bit>
+#include <climits>
 #include <cmath>
 #include <cstdlib>
 
 #include "motu/image_source.h"
 #include "motu/ptex.h"
+#include "packed/texture_records.h"
+#include "texture/operands.h"
 
 namespace motu::pbrt {
 namespace {
 
-constexpr int max_texture_depth = 32;
+constexpr int max_texture_depth = TextureStep::max_nesting;
 
 void check_depth(const Place& place, int depth) {
   if (depth > max_texture_depth)
@@ -24,9 +27,16 @@ bool is_constant(const ColorInput& input) { return input.texture == TextureId::n
 
 /// Which of the two textures that may share a name a parameter means.
 bool takes_color(std::string_view name, bool of_color) {
-  if (is_one_of(name, {"tex", "tex1", "tex2", "value", "eta"})) return of_color;
-  return is_one_of(name, {"reflectance", "transmittance", "albedo", "k", "Kd", "Ks", "Kr", "Kt", "opacity", "color",
-                          "scatterdistance"});
+  if (is_one_of(name, {"tex", "tex1", "tex2", "value", "inside", "outside", "eta"})) return of_color;
+  return is_one_of(
+      name, {"reflectance", "transmittance", "albedo", "k", "Kd", "Ks", "Kr", "Kt", "opacity", "color",
+             "scatterdistance", "conductor.eta", "conductor.k", "sigma_a", "sigma_s", "mfp", "reflect", "transmit"});
+}
+
+/// Whether the transform in force can bear on a texture.
+bool is_placed(const std::string& kind, const Parameters& parameters) {
+  return parameters.has("mapping") || parameters.has("dimension") ||
+         is_one_of(kind, {"fbm", "wrinkled", "windy", "marble", "directionmix"});
 }
 
 /// A float texture depends on its file's channels, and on whether any texel is transparent.
@@ -52,13 +62,15 @@ void Textures::define(const std::string& name, const std::string& value_type, co
                       Parameters& parameters) {
   const bool is_color = value_type == "spectrum" || value_type == "color";
   if (!is_color && value_type != "float")
-    throw Error(parameters.place, "the texture's type is {:?}; expected float or spectrum", value_type);
+    return context_.mistake(parameters.place, "the texture's type is {:?}; expected float or spectrum", value_type);
   if (!context_.v3() && find(name, is_color) != ScopedNames::none)
     throw Error(parameters.place, "the texture {:?} is defined again; pbrt-v4 expects each name once", name);
   bind(parameters);
   parameters.append_fingerprint(key_of(kind, is_color) += '"');
+  const Transform transform = transforms_.current().front();
+  if (is_placed(kind, parameters)) append_bytes_of(key_, transform);
   const auto [known, is_new] = by_fingerprint_.try_emplace(key_, definitions_.size());
-  if (is_new) definitions_.push_back({kind, is_color, parameters});
+  if (is_new) definitions_.push_back({kind, is_color, parameters, transform});
   names_.define(key_of(name, is_color), known->second);
 }
 
@@ -97,26 +109,51 @@ Textures::Definition* Textures::find(const Parameters& parameters, std::string_v
   const Parameter* parameter = parameters.find(name, type::texture);
   if (!parameter) return nullptr;
   const int number = context_.v3() ? parameter->textures[is_color] : find(parameter->text(), is_color);
-  if (number != ScopedNames::none) return &definitions_[number];
-  context_.mistake(parameter->place, "\"{}\" is {:?}; expected the name of a {} texture", name, parameter->text(),
-                   is_color ? "spectrum" : "float");
+  const char* const type = is_color ? "spectrum" : "float";
+  if (number == ScopedNames::none) {
+    context_.mistake(parameter->place, "\"{}\" is {:?}; expected the name of a {} texture", name, parameter->text(),
+                     type);
+    return nullptr;
+  }
+  Definition& texture = definitions_[number];
+  if (texture.result) return &texture;
+  const Parameters& own = texture.parameters;
+  if (!creator_of(texture.kind, is_color)) {
+    context_.report(context_.v3() ? Finding::fallback : Finding::unsupported, own.place,
+                    "pbrt has no {} Texture {:?}, so it is left out", type, texture.kind);
+    return nullptr;
+  }
+  const int dimension = texture.kind == "checkerboard" ? own.integer("dimension", 2, INT_MIN) : 2;
+  if (dimension == 2 || dimension == 3) return &texture;
+  context_.mistake(own.place, "\"dimension\" is {}; expected 2 or 3", dimension);
   return nullptr;
 }
 
 ColorInput Textures::result_of(Definition& texture) {
   if (!texture.result) {
     check_depth(texture.parameters.place, ++depth_);
-    texture.result = create(texture);
+    texture.result = (this->*creator_of(texture.kind, texture.is_color))(texture);
+    context_.report_unused(texture.parameters, "Texture", texture.kind);
     --depth_;
   }
   return *texture.result;
 }
 
 ColorInput Textures::input(const Parameters& parameters, std::string_view name, bool is_color, const Rgb& otherwise) {
-  const Parameter* constant = parameters.find(name, is_color ? type::color : type::real);
-  if (Definition* texture = find(parameters, name, is_color)) return result_of(*texture);
-  if (!constant) return {otherwise};
-  return {is_color ? colors_.reflectance(*constant) : grey(constant->number())};
+  Definition* texture = find(parameters, name, is_color);
+  if (!texture) return {constant(parameters, name, is_color, otherwise)};
+  parameters.find(name, is_color ? type::color : type::real);  // It is hidden, but no mistake.
+  return result_of(*texture);
+}
+
+ColorInput Textures::operand(const Definition& definition, std::string_view name, float otherwise) {
+  return input(definition.parameters, name, definition.is_color, grey(otherwise));
+}
+
+Rgb Textures::constant(const Parameters& parameters, std::string_view name, bool is_color, const Rgb& otherwise) {
+  const Parameter* parameter = parameters.find(name, is_color ? type::color : type::real);
+  if (!parameter) return otherwise;
+  return is_color ? colors_.reflectance(*parameter) : grey(parameter->number());
 }
 
 ColorInput Textures::color(const Parameters& parameters, std::string_view name, const Rgb& otherwise) {
@@ -155,10 +192,14 @@ std::string_view Textures::ptex_name(TextureId texture) const {
   return name == ptex_names_.end() ? std::string_view{} : name->second;
 }
 
-ColorInput Textures::add(const Place& place, const Texture& texture, std::initializer_list<TextureId> operands) {
+ColorInput Textures::add(const Place& place, const Texture& texture) {
   const TextureId id = context_.send(place, [&](SceneSink& sink) { return sink.add_texture(texture); });
-  for (const TextureId operand : operands)
+  bool solid = std::holds_alternative<SolidTexture>(texture) || std::holds_alternative<ProjectedTexture>(texture);
+  for_each_operand(texture, [&](TextureId operand) {
     if (const std::string_view name = ptex_name(operand); !name.empty()) ptex_names_.try_emplace(id, name);
+    solid |= is_solid(operand);
+  });
+  if (solid) solids_.try_emplace(id, texture);
   return {{}, id};
 }
 
@@ -168,91 +209,102 @@ ColorInput Textures::product(const Place& place, const ColorInput& a, const Colo
   if (is_constant(b) && b.value == grey(1)) return a;
   const ProductTexture texture{a, b};
   ColorInput& result = products_[std::bit_cast<decltype(products_)::key_type>(texture)];
-  if (is_constant(result)) result = add(place, texture, {a.texture, b.texture});
+  if (is_constant(result)) result = add(place, texture);
   return result;
 }
 
-ColorInput Textures::create(const Definition& texture) {
-  const Parameters& p = texture.parameters;
-  const auto operand = [&](std::string_view name, float otherwise) {
-    return input(p, name, texture.is_color, grey(otherwise));
-  };
-  ColorInput result;
-  if (texture.kind == "constant") {
-    result = operand("value", 1);
-  } else if (texture.kind == "imagemap") {
-    result = create_image(texture);
-  } else if (texture.kind == "ptex") {
-    result = create_ptex(texture);
-  } else if (texture.kind == "scale") {
-    const bool as_v3 = p.has("tex1") || p.has("tex2");
-    const ColorInput a = operand(as_v3 ? "tex1" : "tex", 1);
-    result = product(p.place, a, as_v3 ? operand("tex2", 1) : input(p, "scale", false, grey(1)));
-  } else if (texture.kind == "mix") {
-    const MixTexture mix{operand("tex1", 0), operand("tex2", 1), number(p, "amount", 0.5f)};
-    if (is_constant(mix.a) && is_constant(mix.b) && mix.amount.texture == TextureId::none)
-      result = {mix.a.value * (1 - mix.amount.value) + mix.b.value * mix.amount.value};
-    else
-      result = add(p.place, mix, {mix.a.texture, mix.b.texture, mix.amount.texture});
-  } else if (texture.kind == "checkerboard") {
-    if (p.integer("dimension", 2, 2) != 2) context_.unsupported(p.place, "3D checkerboard, drawn in 2D");
-    p.ignore({"aamode"});
-    const CheckerTexture checks{operand("tex1", 1), operand("tex2", 0), mapping(p)};
-    result = add(p.place, checks, {checks.even.texture, checks.odd.texture});
-  } else {
-    context_.unsupported(p.place, "Texture {:?}, drawn as grey", texture.kind);
-    return {grey(0.5f)};
-  }
-  context_.report_unused(p, "Texture", texture.kind);
-  return result;
+Textures::Creator Textures::creator_of(const std::string& kind, bool is_color) {
+  if (!is_color && is_one_of(kind, {"uv", "marble"})) return nullptr;
+  static constexpr std::pair<std::string_view, Creator> creators[] = {{"ptex", &Textures::create_ptex},
+                                                                      {"imagemap", &Textures::create_image},
+                                                                      {"constant", &Textures::create_constant},
+                                                                      {"scale", &Textures::create_scale},
+                                                                      {"mix", &Textures::create_mix},
+                                                                      {"directionmix", &Textures::create_direction_mix},
+                                                                      {"checkerboard", &Textures::create_checks},
+                                                                      {"dots", &Textures::create_dots},
+                                                                      {"bilerp", &Textures::create_bilinear},
+                                                                      {"uv", &Textures::create_bilinear},
+                                                                      {"fbm", &Textures::create_noise},
+                                                                      {"wrinkled", &Textures::create_noise},
+                                                                      {"windy", &Textures::create_noise},
+                                                                      {"marble", &Textures::create_noise}};
+  for (const auto& [name, creator] : creators)
+    if (name == kind) return creator;
+  return nullptr;
 }
 
-UvMapping Textures::mapping(const Parameters& p) {
-  if (const std::string_view kind = p.text("mapping", "uv"); kind != "uv") {
-    context_.unsupported(p.place, "texture mapping {:?}, drawn with uv", kind);
-    p.ignore({"v1", "v2"});
+ColorInput Textures::create_scale(const Definition& definition) {
+  const Parameters& p = definition.parameters;
+  if (p.has("tex1") || p.has("tex2")) {
+    const ColorInput first = operand(definition, "tex1", 1);
+    return product(p.place, first, operand(definition, "tex2", 1));
   }
-  return {{p.number("uscale", 1), p.number("vscale", 1)}, {p.number("udelta", 0), p.number("vdelta", 0)}};
+  const ColorInput first = operand(definition, "tex", 1), second = input(p, "scale", false, grey(1));
+  if (is_constant(first) != is_constant(second) && (is_constant(second) || !definition.is_color)) {
+    // pbrt-v4 moves a constant into an image's own scale, which comes before its inversion.
+    const Definition* varying = find(p, is_constant(second) ? "tex" : "scale", definition.is_color);
+    if (varying->kind == "imagemap" && varying->parameters.boolean("invert", false))
+      return create_scaled_image(*varying, (is_constant(second) ? second : first).value.x);
+  }
+  return product(p.place, first, second);
 }
 
-ColorInput Textures::create_image(const Definition& definition) {
+ColorInput Textures::create_mix(const Definition& definition) {
+  const Parameters& p = definition.parameters;
+  const MixTexture mix{operand(definition, "tex1", 0), operand(definition, "tex2", 1), number(p, "amount", 0.5f)};
+  if (is_constant(mix.a) && is_constant(mix.b) && mix.amount.texture == TextureId::none)
+    return {mix.a.value * (1 - mix.amount.value) + mix.b.value * mix.amount.value};
+  return add(p.place, mix);
+}
+
+ImageTexture::Channel Textures::channel_of(const ImageTexture& texture, const Parameter& file,
+                                           std::string_view filter) {
+  using enum ImageTexture::Channel;
+  const bool is_linear = texture.encoding == Encoding{};
+  if (context_.v3()) return is_linear ? luminance : luma;
+  // Only pbrt-v4's bilinear lookups choose by the file's channels. Its EWA filter makes one for a shape's alpha.
+  if (filter == "point") return red;
+  if (is_one_of(extension_of(file), {".png", ".exr", ".qoi"}) && texture.source->channels == 4 &&
+      context_.has_transparency(file, *texture.source))
+    return is_linear ? alpha : encoded_alpha;
+  return filter == "ewa" || filter == "EWA" ? red : average;
+}
+
+ColorInput Textures::create_scaled_image(const Definition& definition, float factor) {
   const Parameters& p = definition.parameters;
   const Parameter* file = p.find("filename", type::string);
   if (!file) throw Error(p.place, "the imagemap has no file; expected \"string filename\"");
-  ImageTexture texture{.mapping = mapping(p), .scale = p.number("scale", 1), .invert = p.boolean("invert", false)};
+  ImageTexture texture{
+      .mapping = uv_mapping(p), .scale = p.number("scale", 1) * factor, .invert = p.boolean("invert", false)};
   const std::string_view wrap = p.text("wrap", "repeat");
   if (wrap == "clamp")
     texture.wrap = ImageTexture::Wrap::clamp;
   else if (wrap == "black")
     texture.wrap = ImageTexture::Wrap::black;
   else if (wrap == "octahedralsphere")
-    context_.unsupported(p.place, "texture wrap {:?}, drawn repeating", wrap);
+    texture.wrap = ImageTexture::Wrap::octahedral;
   else if (wrap != "repeat")
-    context_.mistake(p.place, "\"wrap\" is {:?}; expected repeat, clamp or black", wrap);
-  texture.nearest = p.text("filter", "") == "point";
+    context_.mistake(p.place, "\"wrap\" is {:?}; expected repeat, clamp, black or octahedralsphere", wrap);
+  const std::string_view filter = p.text("filter", "bilinear");
+  if (!is_one_of(filter, {"point", "bilinear", "trilinear", "ewa", "EWA"}))
+    context_.report(Finding::fallback, p.place, "\"filter\" is {:?}; expected point, bilinear, trilinear or ewa",
+                    filter);
+  texture.nearest = filter == "point";
   p.ignore({"trilinear", "maxanisotropy"});
 
   texture.source = context_.image_source(*file, use_of_texture(definition.is_color));
   if (!texture.source) {
-    p.ignore({"gamma", "encoding"});
+    p.ignore({"gamma", "encoding", "v1", "v2"});
     return {grey(0.5f)};
   }
-  const std::string extension = extension_of(*file);
   if (p.boolean("gamma", is_integer(texture.source->type))) texture.encoding = {Encoding::Curve::srgb};
-  // pbrt-v4 heeds this for PNG alone.
-  if (const Parameter* encoding = extension == ".png" ? p.find("encoding", type::string) : nullptr)
-    texture.encoding = parse_encoding(*encoding);
-
-  if (!definition.is_color) {
-    if (context_.v3())
-      texture.channel = ImageTexture::Channel::luminance;
-    else if (is_one_of(extension, {".png", ".exr", ".qoi"}) && texture.source->channels == 4 &&
-             context_.has_transparency(*file, *texture.source))
-      texture.channel = ImageTexture::Channel::alpha;
-    else
-      texture.channel = ImageTexture::Channel::average;
+  if (const Parameter* encoding = p.find("encoding", type::string)) {
+    const Encoding asked = parse_encoding(*encoding);
+    if (extension_of(*file) == ".png") texture.encoding = asked;  // pbrt-v4 heeds it for no other format.
   }
-  return add(p.place, texture);
+  if (!definition.is_color) texture.channel = channel_of(texture, *file, filter);
+  return add_mapped(definition, texture);
 }
 
 TextureId Textures::image(const Parameter& file, ImageTexture::Wrap wrap, bool as_data) {

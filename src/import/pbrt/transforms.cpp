@@ -184,7 +184,7 @@ std::vector<Transform> Transforms::begin_camera(const Place& place) {
   camera.projective.reset();  // It has been reported.
   camera.assign(keys);
   define(place, "camera", camera);
-  return keys;
+  return camera_ = keys;
 }
 
 void Transforms::begin_world() {
@@ -192,6 +192,14 @@ void Transforms::begin_world() {
   defined_in_world_.clear();
   from_before_world_.clear();
   define({}, "world", state_.motion);
+}
+
+Transform Transforms::world_from_render() {
+  if (context_.render_space == Context::RenderSpace::world) return {};
+  from_before_world_.insert("camera");
+  if (camera_.empty()) return {};
+  if (context_.render_space == Context::RenderSpace::camera) return camera_.front();
+  return Transform::translate((camera_.front().translation + camera_.back().translation) * 0.5);
 }
 
 std::map<std::string, std::string> Transforms::fingerprints() const {

@@ -23,6 +23,8 @@ class Transforms {
   /// Names the camera's coordinate system, and returns its keys.
   std::vector<Transform> begin_camera(const Place& place);
   void begin_world();
+  /// From the space that pbrt-v4 renders in. Unless that is the world's, this looks up the camera's coordinate system.
+  Transform world_from_render();
   /// Bytes that stand for each coordinate system so far.
   std::map<std::string, std::string> fingerprints() const;
   /// The names that were looked up since `begin_world`, before the world had defined them.
@@ -73,6 +75,7 @@ class Transforms {
   Context& context_;
   State state_;
   std::vector<State> stack_;
+  std::vector<Transform> camera_;      ///< Its keys.
   std::vector<Transform> spare_keys_;  ///< The memory of the last block that moved, for the next.
   std::unordered_map<std::string, Motion> named_;
   std::set<std::string> defined_in_world_, from_before_world_;
