@@ -25,7 +25,8 @@ class Pbrt:
         flags = (
             ["--logtostderr", "--minloglevel", 0] if self.version == 3 else ["--log-level", "verbose", "--seed", seed]
         )
-        command = [self.program, "--nthreads", self.threads, "--outfile", output, *flags, scene]
+        # Without --quiet, pbrt-v4 would wait up to a quarter of a second for its progress bar.
+        command = [self.program, "--quiet", "--nthreads", self.threads, "--outfile", output, *flags, scene]
         log = complete(*command, timeout=timeout).stderr
         start, end = self._times(log)
         if not (start and end and output.exists()):
