@@ -1,6 +1,7 @@
 // The point, normal and coordinates of a hit on a curve.
 #pragma once
 #include "kernels/local_surface.h"
+#include "packed/material_records.h"
 
 namespace motu::inline MOTU_TARGET {
 
@@ -101,6 +102,14 @@ MOTU_FN LocalSurface read_curve(const Hit& hit) {
   surface.dpdu *= segment.run().strand_segments();
   surface.dpdv = side * (2 * sense);
   return surface;
+}
+
+/// How far along its unit normal a ray must start from a curve, for `HairMaterial::clearance`. Both are in the world.
+MOTU_FN float hair_clearance(const MaterialTable& table, int material, const LocalSurface& surface,
+                             const Vec3f& normal) {
+  if (table.shaders[table.shader_index(material, false)].type != MaterialType::hair) return 0;
+  const double widths = table.materials[material].constants[slot::clearance];
+  return static_cast<float>(widths * length(surface.dpdv) * dot(absolute(normal.as<double>()), {1, 1, 1}));
 }
 
 }  // namespace motu::inline MOTU_TARGET

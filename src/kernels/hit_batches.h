@@ -66,6 +66,12 @@ class HitBatches {
   /// Null for a miss.
   const Shape* shape(int row) const { return shapes_[row]; }
 
+  /// For this hit only.
+  void set_material(int row, std::int32_t material) {
+    shapes_[row] = &(edited_shapes_[row] = *shapes_[row]);
+    edited_shapes_[row].material = material;
+  }
+
   /// Call one of these after hits are written, before the rest.
   void find_shape(int row) {
     const Hit& hit = hits_[row];
@@ -97,14 +103,21 @@ class HitBatches {
     return order_.span().first(group_ends_[0]);
   }
 
-  /// Calls `use(shader, chunk)` for the hits that were sorted last.
+  /// Calls `use(shader, rows)` for the hits that were sorted last.
+  template <class Use>
+  void for_each_group(const Use& use) {
+    for (std::size_t group = 1; group < group_ends_.size(); ++group) {
+      use(scene_.materials.shaders[group - 1],
+          order_.span().subspan(group_ends_[group - 1], group_ends_[group] - group_ends_[group - 1]));
+    }
+  }
+
+  /// Likewise `use(shader, chunk)`.
   template <class Use>
   void for_each_shader(const Use& use) {
-    for (std::size_t group = 1; group < group_ends_.size(); ++group) {
-      const ShaderRecord& shader = scene_.materials.shaders[group - 1];
-      for_each_chunk(order_.span().subspan(group_ends_[group - 1], group_ends_[group] - group_ends_[group - 1]),
-                     HitNeeds::of(scene_, shader), [&](const HitChunk& chunk) { use(shader, chunk); });
-    }
+    for_each_group([&](const ShaderRecord& shader, std::span<const std::int32_t> rows) {
+      for_each_chunk(rows, HitNeeds::of(scene_, shader), [&](const HitChunk& chunk) { use(shader, chunk); });
+    });
   }
 
   /// `rows` lie in a `Rows`, and none is a miss.

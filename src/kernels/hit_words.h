@@ -165,6 +165,8 @@ MOTU_FN HitWords read_hit(const SceneView& scene, const Hit& hit, const Shape& s
         (static_cast<std::uint32_t>(hit.instance_id(scene.geometry)) * 0x9e3779b9u + shape.id) * 0x85ebca6bu +
             hit.primitive()};
   }
+  if (hit.form == Hit::Form::curve && needs.derivatives)
+    place.offset = ::fmaxf(place.offset, hair_clearance(scene.materials, shape.material, surface, place.normal));
   if (with_uvs) read_coordinates(hit, shape, surface, out);
   if (own_tangents) {
     out.derivatives.dpdu = tangents.along.as<float>();

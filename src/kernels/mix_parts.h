@@ -17,7 +17,8 @@ class MixParts {
     keep_mixed(scene, batches, std::views::iota(0, count));
     for (int level = 0; mixed_.size() > 0; ++level) {
       batches.sort(mixed_.span());
-      batches.for_each_group([&](const ShaderRecord& shader, std::span<const std::int32_t> rows) {
+      batches.for_each_group([&](ShaderRecord shader, std::span<const std::int32_t> rows) {
+        shader.relief = ReliefKind::none;  // That is for its parts.
         choose_once({scene, shader, paths, level}, batches, rows);
       });
       keep_mixed(scene, batches, mixed_.span());
@@ -69,7 +70,8 @@ class MixParts {
       texture_vertex(scene, shader, *hit, vertex);
     } else {
       vertex.state = paths.state.gather_from(vertex.index, active);
-      read_material(scene.materials, shader, mix, -1, [](Int, bool, Mask) { return splat(0.f); }, active, vertex.material);
+      read_material(
+          scene.materials, shader, mix, -1, [](Int, bool, Mask) { return splat(0.f); }, active, vertex.material);
     }
     // Textures have this dimension's numbers from -1 up.
     const Float u = vertex.state.sampler.get1(dimension_at(vertex.state, dimension::texture, -2 - level));

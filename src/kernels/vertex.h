@@ -88,6 +88,7 @@ MOTU_FN void texture_vertex(const SceneView& scene, const ShaderRecord& shader, 
   };
   read_material(scene.materials, shader, hit.place.material, hit.coordinates.color_texture, input, vertex.active,
                 vertex.material);
+  if (shader.type == MaterialType::hair) vertex.material.slots[slot::across] = 2.f * hit.coordinates.uv.y - 1.f;
   if (shader.relief == ReliefKind::none) return;
 
   const TexturePoint centre = texture_point(hit, vertex.cone.width, {0.5f, 0.5f});

@@ -4,6 +4,7 @@
 #include "kernels/first_hits.h"
 #include "kernels/generate.h"
 #include "kernels/journeys.h"
+#include "kernels/mix_parts.h"
 #include "kernels/occlusion.h"
 #include "kernels/restyle.h"
 #include "kernels/sample_ring.h"
@@ -66,6 +67,7 @@ class Wavefront final : public PathTracer {
     sight_.emplace(scene, capacity, shadow_capacity, job.details);
     journeys_.reset();
     if (scene.has_volumes()) journeys_.emplace(job_, capacity);
+    if (scene.materials.has_mixes && !mix_parts_) mix_parts_.emplace(capacity);
     store_.rewind();
     traced_ = waiting_ = {};
     shadows_ = {};
@@ -108,6 +110,7 @@ class Wavefront final : public PathTracer {
       if (journeys_ && !journeys_->follow(traced_, count, *sight_, random, *this)) return;
       add_costs(samples_of(traced_), count);
       clock.charge(Stage::traversal);
+      if (job_.scene.materials.has_mixes) mix_parts_->choose(job_.scene, sight_->batches, traced_, count);
       const std::span<const std::int32_t> misses = journeys_ ? sight_->batches.sort(journeys_->arrived.span())
                                                              : sight_->batches.sort(std::views::iota(0, count));
       clock.charge(Stage::surface);
@@ -336,6 +339,7 @@ class Wavefront final : public PathTracer {
   std::optional<Sight> sight_;
   std::optional<Journeys> journeys_;
   HitChunk points_;  ///< In media.
+  std::optional<MixParts> mix_parts_;
   SampleRing samples_;
   ColumnStore store_;
   PathQueue traced_{}, waiting_{};

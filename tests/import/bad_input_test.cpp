@@ -11,7 +11,7 @@ using BadInput = ImportTest;
 TEST_F(BadInput, ErrorsGiveThePlaceAndTheValue) {
   folder.write("loop.pbrt", "Include \"loop.pbrt\"");
   folder.write("open.pbrt", "AttributeBegin");
-  folder.write("bad.spd", "400,1\n");
+  folder.write("bad.spd", "400,1\n500\n");
   std::string deep;
   for (int i = 0; i <= 100'000; ++i) deep += "AttributeBegin ";
   const Case cases[] = {
@@ -54,7 +54,7 @@ TEST_F(BadInput, ErrorsGiveThePlaceAndTheValue) {
       {R"(Texture "t" "spectrum" "scale" "texture tex" "t" Material "diffuse" "texture reflectance" "t")" + sphere,
        "refer to themselves"},
       {R"(Material "conductor" "float roughness" -0.3)" + sphere, "\"roughness\" is -0.3; expected 0 or more"},
-      {R"(LightSource "point" "spectrum I" "bad.spd")", "bad.spd:1: found 400,1"},
+      {R"(LightSource "point" "spectrum I" "bad.spd")", "bad.spd: the spectrum has 3 numbers"},
       {"LookAt 0 0 0 0 1 0 0 1 0", "no direction"},
       {"Camera \"perspective\"", "out of place"},
       {deep, "nest too deeply"}};

@@ -8,11 +8,13 @@
 
 namespace motu::pbrt {
 
-Spectrum Colors::from_pairs(const Parameter& parameter, const Location& where, std::span<const float> pairs, bool holds_ends) {
+Spectrum Colors::from_pairs(const Parameter& parameter, const Location& where, std::span<const float> pairs,
+                            bool holds_ends) {
   if (pairs.size() < 2 || (pairs.size() % 2 && !context_.v3()))
     throw Error(where, "the spectrum has {} numbers; expected pairs of a wavelength and a value", pairs.size());
   if (pairs.size() % 2)
-    context_.report(Finding::fallback, parameter.place, "the last wavelength of \"{}\" has no value, and is left out", parameter.name);
+    context_.report(Finding::fallback, parameter.place, "the last wavelength of \"{}\" has no value, and is left out",
+                    parameter.name);
   std::vector<Vec2f> samples;
   for (std::size_t i = 0; i + 1 < pairs.size(); i += 2) {
     if (!std::isfinite(pairs[i]) || !std::isfinite(pairs[i + 1]))
@@ -38,16 +40,17 @@ Spectrum Colors::spectrum(const Parameter& parameter, bool holds_ends) {
   Spectrum& spectrum = files_[{*path, holds_ends}];
   if (spectrum) return spectrum;
   return spectrum = at(parameter.place, [&] {
-    const SpectrumFile file = read_spectrum_file(*path);
-    if (file.has_text) context_.report(Finding::note, parameter.place, "the text in {:?} is skipped", name);
-    return from_pairs(parameter, {path->string()}, file.numbers, holds_ends);
-  });
+           const SpectrumFile file = read_spectrum_file(*path);
+           if (file.has_text) context_.report(Finding::note, parameter.place, "the text in {:?} is skipped", name);
+           return from_pairs(parameter, {path->string()}, file.numbers, holds_ends);
+         });
 }
 
 std::span<const float> Colors::first_group(const Parameter& parameter, std::size_t group) {
   const std::size_t size = parameter.size();
   if (!context_.v3() || size <= group || size >= 2 * group) return parameter.numbers(group);
-  context_.report(Finding::fallback, parameter.place, "\"{}\" has {} numbers; the first {} are used", parameter.name, size, group);
+  context_.report(Finding::fallback, parameter.place, "\"{}\" has {} numbers; the first {} are used", parameter.name,
+                  size, group);
   return parameter.numbers(size).first(group);
 }
 
@@ -66,8 +69,7 @@ Vec3d Colors::convert_spectrum(const Parameter& parameter, bool emits) {
   if (parameter.type == type::blackbody) {
     const bool has_scale = parameter.size() >= 2;  // As v3 writes it.
     const std::span<const float> numbers = first_group(parameter, has_scale ? 2 : 1);
-    if (numbers[0] < 0)
-      throw Error(parameter.place, "\"{}\" is {} K; expected 0 or more", parameter.name, numbers[0]);
+    if (numbers[0] < 0) throw Error(parameter.place, "\"{}\" is {} K; expected 0 or more", parameter.name, numbers[0]);
     if (numbers[0] == 0) return {0, 0, 0};
     values = blackbody_spectrum(numbers[0]);
     if (has_scale) return rgb_of_xyz(xyz_of(values)) * double{numbers[1]};
@@ -89,7 +91,8 @@ Rgb Colors::convert(const Parameter& parameter, bool emits) {
       parameter.type & (type::rgb | type::xyz) ? convert_triple(parameter, emits) : convert_spectrum(parameter, emits);
   const bool is_converted = parameter.type != type::rgb || parameter.color_space != ColorSpace::srgb;
   if (is_converted && std::min({rgb.x, rgb.y, rgb.z}) < -0.02 * std::max({rgb.x, rgb.y, rgb.z}))
-    context_.report(Finding::note, parameter.place, "\"{}\" is outside Rec.709's gamut, and is clipped", parameter.name);
+    context_.report(Finding::note, parameter.place, "\"{}\" is outside Rec.709's gamut, and is clipped",
+                    parameter.name);
   return Vec3d{std::max(rgb.x, 0.), std::max(rgb.y, 0.), std::max(rgb.z, 0.)}.as<float>();
 }
 

@@ -10,7 +10,6 @@ namespace motu::pbrt {
 namespace {
 
 void read_pigment(const Parameters& p, Context& context, Textures& textures, HairMaterial& hair) {
-  using enum HairMaterial::Pigment;
   const auto gives_color = [&](std::string_view name) { return p.find(name, type::color | type::texture); };
   const auto gives_number = [&](std::string_view name) { return p.find(name, type::real | type::texture); };
   const Parameter *sigma_a = gives_color("sigma_a"), *reflectance = gives_color("reflectance"),
@@ -21,7 +20,7 @@ void read_pigment(const Parameters& p, Context& context, Textures& textures, Hai
       context.report(Finding::note, other->place, "the hair's \"{}\" gives way to \"{}\"", other->name, chosen->name);
   }
   if (chosen) {
-    hair.pigment = sigma_a ? absorption : HairMaterial::Pigment::reflectance;
+    hair.pigment = sigma_a ? HairMaterial::Pigment::absorption : HairMaterial::Pigment::reflectance;
     (sigma_a ? hair.absorption : hair.reflectance) = textures.color(p, chosen->name, {});
   } else if (brown || red) {
     hair.eumelanin = textures.number(p, "eumelanin", 0);
@@ -37,8 +36,7 @@ void absorb_spectrally(const Parameters& p, Colors& colors, HairMaterial& hair) 
   if (hair.pigment == reflectance) return;
   for (const TextureId texture : {hair.absorption.texture, hair.eumelanin.texture, hair.pheomelanin.texture})
     if (texture != TextureId::none) return;
-  if (hair.pigment == melanin)
-    hair.absorption.value = melanin_absorption(hair.eumelanin.value, hair.pheomelanin.value);
+  if (hair.pigment == melanin) hair.absorption.value = melanin_absorption(hair.eumelanin.value, hair.pheomelanin.value);
   const Parameter* given = p.find("sigma_a", type::spectrum);
   const Spectrum sampled = given ? colors.spectrum(*given) : Spectrum{};
   constexpr double chord = 1.8;  // The mean, in radii, of those that refracted rays take.
@@ -65,9 +63,9 @@ HairMaterial read_hair(const Parameters& p, Context& context, Colors& colors, Te
   if (!context.v3()) absorb_spectrally(p, colors, hair);
 
   traits.anisotropic = true;
-  for (const TextureId texture : {hair.absorption.texture, hair.reflectance.texture, hair.eumelanin.texture,
-                                  hair.pheomelanin.texture, hair.eta.texture, hair.roughness.texture,
-                                  hair.azimuthal_roughness.texture, hair.scale_tilt.texture})
+  for (const TextureId texture :
+       {hair.absorption.texture, hair.reflectance.texture, hair.eumelanin.texture, hair.pheomelanin.texture,
+        hair.eta.texture, hair.roughness.texture, hair.azimuthal_roughness.texture, hair.scale_tilt.texture})
     traits.note(texture, textures);
   if (!context.v3()) p.ignore({"normalmap"});
   context.report_unused(p, "Material", "hair");

@@ -35,12 +35,14 @@ const Materials::Created& Materials::create_part(int number, const std::string& 
     context_.mistake(mix.place, "the mix has the part {:?}; expected the name of a material", name);
     Parameters matte{mix.place};
     for (const std::string_view input : {"Kd", "sigma", "bumpmap"})
-      if (const Parameter* given = mix.find(input, type::color | type::real | type::texture)) matte.list.push_back(*given);
+      if (const Parameter* given = mix.find(input, type::color | type::real | type::texture))
+        matte.list.push_back(*given);
     number = intern({.kind = "matte", .parameters = std::move(matte)});
   }
   // A shape has room for one Ptex file, so a part keeps its own.
   Definition& part = definitions_[number];
-  if (!part.whole) part.whole = part.created && part.created->color == TextureId::none ? *part.created : create_whole(part);
+  if (!part.whole)
+    part.whole = part.created && part.created->color == TextureId::none ? *part.created : create_whole(part);
   if (part.whole->traits.invisible)
     throw Error(mix.place, "the mix has the part {:?}, which only bounds a medium; expected a surface", name);
   return *part.whole;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <variant>
 
+#include "import/pbrt/hair.h"
 #include "import/pbrt/named_spectra.h"
 
 namespace motu::pbrt {
@@ -28,8 +29,7 @@ struct MaterialReader {
 
   template <class T>
   Input<T> noted(const Input<T>& input) {
-    traits.textured |= input.texture != TextureId::none;
-    if (traits.ptex_name.empty()) traits.ptex_name = textures.ptex_name(input.texture);
+    traits.note(input.texture, textures);
     return input;
   }
   ColorInput color(std::string_view name, const Rgb& otherwise) { return noted(textures.color(p, name, otherwise)); }
@@ -232,7 +232,7 @@ struct MaterialReader {
   }
 
   Material substitute(std::string_view kind) {
-    if (context.v3() && !is_one_of(kind, {"mix", "hair", "subsurface", "kdsubsurface", "fourier", "measured"})) {
+    if (context.v3() && !is_one_of(kind, {"subsurface", "kdsubsurface", "fourier", "measured"})) {
       context.report(Finding::fallback, p.place, "Material {:?} is unknown, and is drawn as matte", kind);
       return matte();
     }
@@ -269,6 +269,7 @@ Material read_material(std::string_view kind, const Parameters& parameters, Cont
                        Textures& textures, MaterialTraits& traits) {
   traits.invisible = is_one_of(kind, {"", "none", "interface"});
   if (traits.invisible) return UberMaterial{.opacity = {}};  // As v3 draws it under an area light.
+  if (kind == "hair") return read_hair(parameters, context, colors, textures, traits);
   MaterialReader reader{parameters, context, colors, textures, traits};
   const std::optional<Material> supported = reader.supported(kind);
   Material material = supported ? *supported : reader.substitute(kind);

@@ -10,6 +10,12 @@ struct MaterialTraits {
   bool invisible = false;  ///< It only bounds a medium.
   bool textured = false, anisotropic = false;
   std::string_view ptex_name;  ///< Of the first Ptex file that it reads.
+
+  /// Of an input that the material reads.
+  void note(TextureId texture, const Textures& textures) {
+    textured |= texture != TextureId::none;
+    if (ptex_name.empty()) ptex_name = textures.ptex_name(texture);
+  }
 };
 
 /// The parameter that `Appearance::color` stands in for; empty if it is not to be used for this kind of material.

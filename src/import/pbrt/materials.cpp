@@ -32,9 +32,10 @@ const std::string& Materials::key_of(std::string_view name, std::string_view kin
 }
 
 int Materials::intern(Definition definition, bool by_name) {
-  const auto [known, is_new] = by_fingerprint_.try_emplace(
-      key_of(by_name ? definition.name : "", definition.kind.value_or(""), definition.tinted, definition.parameters),
-      definitions_.size());
+  key_of(by_name ? definition.name : "", definition.kind.value_or(""), definition.tinted, definition.parameters);
+  if (context_.v3() && definition.kind == "mix")
+    append_bytes_of(key_, definition.parts = parts_by_name(definition.parameters));
+  const auto [known, is_new] = by_fingerprint_.try_emplace(key_, definitions_.size());
   if (is_new) definitions_.push_back(std::move(definition));
   return known->second;
 }
@@ -104,8 +105,10 @@ int Materials::merge(const Definition& base, const Parameters& shape) {
   return intern({.name = base.name, .kind = base.kind, .parameters = std::move(merged), .is_override = true});
 }
 
-bool Materials::is_defined(int number) {
+bool Materials::is_defined(int number, int& mixes) {
   const Definition& definition = definitions_[number];
+  if (!definition.created && definition.kind == "mix" && !context_.v3() && !are_parts_defined(definition, mixes))
+    return false;
   return definition.created ||
          (definition.kind &&
           textures_.are_defined(definition.parameters,
@@ -147,22 +150,26 @@ std::optional<Materials::Created> Materials::create_without_ptex(const Definitio
   return created;
 }
 
-const Materials::Created& Materials::create(int number) {
-  Definition& definition = definitions_[number];
-  if (definition.created) return *definition.created;
+Materials::Created Materials::create_whole(const Definition& definition) {
   const Place& place = definition.parameters.place;
   if (!definition.kind)
     context_.mistake(place, "the material {:?} is not defined; expected MakeNamedMaterial", definition.name);
-  definition.created = create_without_ptex(definition);
-  if (definition.created) return *definition.created;
-
-  MaterialTraits traits;
-  Material material =
-      read_material(definition.kind.value_or("diffuse"), definition.parameters, context_, colors_, textures_, traits);
+  Created created{.name = definition.name};
+  Material material = definition.kind == "mix"
+                          ? read_mix(definition, created)
+                          : read_material(definition.kind.value_or("diffuse"), definition.parameters, context_, colors_,
+                                          textures_, created.traits);
   if (definition.tinted) std::get<DiffuseTransmissionMaterial>(material).tinted = true;
-  const MaterialId id =
-      context_.send(place, [&](SceneSink& sink) { return sink.add_material(material, definition.name); });
-  return definition.created.emplace(Created{id, traits, definition.name});
+  created.relief = std::visit([](const auto& m) { return m.relief; }, material);
+  created.id = context_.send(place, [&](SceneSink& sink) { return sink.add_material(material, definition.name); });
+  return created;
+}
+
+const Materials::Created& Materials::create(int number) {
+  Definition& definition = definitions_[number];
+  if (!definition.created) definition.created = create_without_ptex(definition);
+  if (!definition.created) definition.created = definition.whole ? *definition.whole : create_whole(definition);
+  return *definition.created;
 }
 
 }  // namespace motu::pbrt

@@ -28,9 +28,9 @@ bool is_constant(const ColorInput& input) { return input.texture == TextureId::n
 /// Which of the two textures that may share a name a parameter means.
 bool takes_color(std::string_view name, bool of_color) {
   if (is_one_of(name, {"tex", "tex1", "tex2", "value", "inside", "outside", "eta"})) return of_color;
-  return is_one_of(
-      name, {"reflectance", "transmittance", "albedo", "k", "Kd", "Ks", "Kr", "Kt", "opacity", "color",
-             "scatterdistance", "conductor.eta", "conductor.k", "sigma_a", "sigma_s", "mfp", "reflect", "transmit"});
+  return is_one_of(name, {"reflectance", "transmittance", "albedo", "k", "Kd", "Ks", "Kr", "Kt", "opacity", "color",
+                          "scatterdistance", "sigma_a", "conductor.eta", "conductor.k", "sigma_a", "sigma_s", "mfp",
+                          "reflect", "transmit"});
 }
 
 /// Whether the transform in force can bear on a texture.

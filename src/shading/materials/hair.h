@@ -26,7 +26,8 @@ class HairPigment {
       const auto invert = [&](Float reflected) { return sqr(log(max(reflected, 1e-30f)) / depth); };
       return {invert(color.x), invert(color.y), invert(color.z)};
     }
-    return in.color(slot::absorption, unbounded) + melanin_absorption(in.scalar(slot::eumelanin, 0, unbounded), in.scalar(slot::pheomelanin, 0, unbounded));
+    return in.color(slot::absorption, unbounded) +
+           melanin_absorption(in.scalar(slot::eumelanin, 0, unbounded), in.scalar(slot::pheomelanin, 0, unbounded));
   }
 
   /// Of a mass of such hair.
