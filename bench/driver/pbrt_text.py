@@ -99,6 +99,7 @@ def _equal_area_sky(options: Options, lat_long: Path) -> Path:
 
 
 def upgraded(options: Options, scene: Path, pbrt_v4: Path) -> list[Statement]:
+    """To be written in the workspace's folder `pbrt`, where its skies are."""
     statements = read(scene, pbrt_v4)
     for statement in statements:
         is_diffuse = statement.words == ["Material", '"diffuse"'] or statement.text_of("type") == "diffuse"
@@ -108,5 +109,5 @@ def upgraded(options: Options, scene: Path, pbrt_v4: Path) -> list[Statement]:
             if (name in OF_V4_DIFFUSE if is_diffuse else name not in V3_ONLY)
         }
         if statement.words == ["LightSource", '"infinite"'] and (file := statement.text_of("filename")):
-            statement.parameters["filename"] = ("string", [f'"{_equal_area_sky(options, Path(file))}"'])
+            statement.parameters["filename"] = ("string", [f'"{_equal_area_sky(options, Path(file)).name}"'])
     return statements
