@@ -72,26 +72,29 @@ class SunkenLobe {
   Microsurface surface_;
 };
 
-/// The alphas of the two lobes that stand for the light under a coat. Neither is ever a delta.
+/// The alphas of the two lobes that stand for the light under a coat. Neither is ever a delta. The constants are fitted
+/// to the directions in which random walks leave a coat of index 1.5.
 struct SunkenAlphas {
   Vec2 first;  ///< Of light that met the metal once. The two refractions at a rough coat widen it.
-  Vec2 later;  ///< Of the rest, which the coat has also reflected.
+  Vec2 later;  ///< Of the rest.
 
   MOTU_FN SunkenAlphas(const Coat& coat, const Vec2& top, const Vec2& metal, Float cos_o) {
-    // A refracting facet bends light by this share of what a reflecting one does.
-    const Float facet_cosine = lerp(cos_o, 1.f, min(0.25f * (top.x + top.y), 0.5f));
-    const Float bending = 0.5f * (1.f - facet_cosine / max(coat.eta() * coat.inside_cosine(facet_cosine), 1e-6f));
-    const Float twice = widen(bending, bending);
-    first = {max(widen(metal.x, twice * top.x), float{smooth_alpha}), max(widen(metal.y, twice * top.y), float{smooth_alpha})};
-    later = {again(first.x, metal.x, top.x), again(first.y, metal.y, top.y)};
+    // A rough coat shows its facets less obliquely than a smooth one.
+    const Float facet_cosine = lerp(cos_o, 1.f, share(2.f * (top.x + top.y), 1.f));
+    // A refracting facet turns light by this share of its own tilt.
+    const Float bending = 1.f - facet_cosine / max(coat.eta() * coat.inside_cosine(facet_cosine), 1e-6f);
+    first = {widen(metal.x, bending * share(top.x, 1.f)), widen(metal.y, bending * share(top.y, 1.f))};
+    later = {again(first.x, metal.x), again(first.y, metal.y)};
   }
 
  private:
   /// The GGX lobe that is nearest to one blurred by another. Their long tails make it wider than variances would.
-  static MOTU_FN Float widen(Float a, Float b) { return sqrt(sqr(a) + sqr(b) + 0.8f * a * b); }
-  static MOTU_FN Float again(Float first, Float metal, Float top) {
-    const Float alpha = widen(widen(first, metal), top);
-    return min(alpha * (1.f + alpha), 1.f);
+  static MOTU_FN Float widen(Float a, Float b) {
+    return max(sqrt(sqr(a) + sqr(b) + 0.5f * a * b), float{smooth_alpha});
+  }
+  static MOTU_FN Float again(Float first, Float metal) {
+    const Float alpha = widen(first, 1.6f * metal);
+    return max(alpha / (1.f + 0.6f * alpha), float{smooth_alpha});
   }
 };
 
