@@ -21,6 +21,7 @@ struct Voxels {
   /// From 0 to 1: a place along `heat_colors`, which are evenly spaced and also scale the emission.
   std::span<const float> heat;
   std::span<const Rgb> heat_colors;
+  bool fades = false;  ///< The emission falls linearly along each axis, from the centre to a half at the faces.
 };
 
 /// pbrt-v4's procedural density in the unit cube, from 0 to 1, which thins out towards y = 1 in its own space.
@@ -36,7 +37,6 @@ struct Medium {
   float anisotropy = 0;                          ///< Henyey and Greenstein's g: towards 1, light goes on forwards.
   std::variant<std::monostate, Voxels, Cloud> pattern;  ///< With none, it is the same everywhere.
   Transform world_from_cube;
-  bool holds_cameras = false;  ///< Camera rays start in it.
 };
 
 /// What a shape means to media. A ray that leaves it is in the medium of that side, unless the two are the same.

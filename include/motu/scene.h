@@ -77,6 +77,7 @@ class SceneBuilder final : public SceneSink {
   MaterialId add_material(const Material& material, std::string_view name) override;
   void add_light(const Light& light) override;
   MediumId add_medium(const Medium& medium) override;
+  void surround_cameras(MediumId medium) override;
   ObjectId add_object(std::string_view name) override;
   void close_object(ObjectId object) override;
   void keep_object(ObjectId object, double uses) override;

@@ -15,6 +15,7 @@ class SceneFilter : public SceneSink {
   }
   void add_light(const Light& light) override { next_.add_light(light); }
   MediumId add_medium(const Medium& medium) override { return next_.add_medium(medium); }
+  void surround_cameras(MediumId medium) override { next_.surround_cameras(medium); }
   ObjectId add_object(std::string_view name) override { return next_.add_object(name); }
   void close_object(ObjectId object) override { next_.close_object(object); }
   void keep_object(ObjectId object, double uses) override { next_.keep_object(object, uses); }

@@ -77,6 +77,8 @@ class SceneSink {
   virtual void add_light(const Light& light) = 0;
   /// A sink that cannot hold media, such as an edit's, returns none.
   virtual MediumId add_medium(const Medium& /*medium*/) { return MediumId::none; }
+  /// The rays of every camera start in this medium.
+  virtual void surround_cameras(MediumId /*medium*/) {}
 
   /// An empty object. It may be instanced before it is filled.
   virtual ObjectId add_object(std::string_view name) = 0;

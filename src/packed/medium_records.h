@@ -28,7 +28,7 @@ struct MediumRecord {
   /// Where lists start in `MediumTable::values`, or `absent`. Those of colours have all red values, then green, then
   /// blue. Each of a grid has a border of zeros, one voxel thick.
   std::int64_t density, absorptions, scatterings, emissions, glow, heat, heat_colors;
-  std::int32_t heat_color_count;
+  std::int32_t heat_color_count, fades;
   Cloud cloud;
 
   MOTU_FN bool emits() const { return emission.x + emission.y + emission.z > 0; }

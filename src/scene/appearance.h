@@ -20,12 +20,14 @@ inline void check_texture(const Light& light, std::size_t textures) {
   if (const auto* point = std::get_if<PointLight>(&light)) check_texture(point->shaping.profile, textures);
 }
 
+inline void check_medium(MediumId medium, int media) {
+  const auto index = static_cast<std::int32_t>(medium);
+  if (index < -1 || index >= media) throw Error("there is no medium {}", index);
+}
+
 /// Throws `Error` unless it can be used in a scene with that many materials, textures and media.
 inline void check_appearance(const Appearance& appearance, std::size_t materials, std::size_t textures, int media) {
-  for (const MediumId medium : {appearance.media.front, appearance.media.back}) {
-    const auto index = static_cast<std::int32_t>(medium);
-    if (index < -1 || index >= media) throw Error("there is no medium {}", index);
-  }
+  for (const MediumId medium : {appearance.media.front, appearance.media.back}) check_medium(medium, media);
   const auto material = static_cast<std::int32_t>(appearance.material);
   if (static_cast<std::size_t>(material) >= materials) throw Error("there is no material {}", material);
   if (appearance.subdivision || appearance.displacement)

@@ -30,6 +30,11 @@ struct SceneBuilder::State final : PackingSink {
     return id;
   }
 
+  void surround_cameras(MediumId medium) override {
+    check_medium(medium, scene_->view.media.count);
+    scene_->view.media.of_cameras = number_of(medium);
+  }
+
   std::size_t material_count() const override { return materials.size(); }
   std::size_t texture_count() const override { return textures.size(); }
   bool passes_shadows(MaterialId material) override { return materials.passes_shadows(material); }
@@ -67,7 +72,8 @@ struct SceneBuilder::State final : PackingSink {
     scene_->light_sources = scene_->light_store.sources();
 
     SceneSummary& summary = scene_->summary;
-    scene_->view.media = scene_->medium_store.table(length(summary.upper - summary.lower));
+    scene_->medium_store.describe(scene_->view.media);
+    scene_->view.media.scene_diameter = static_cast<float>(length(summary.upper - summary.lower));
     summary.bytes.media = scene_->medium_store.bytes();
     summary.materials = materials.size();
     summary.textures = textures.size();
@@ -91,6 +97,7 @@ MaterialId SceneBuilder::add_material(const Material& material, std::string_view
 
 void SceneBuilder::add_light(const Light& light) { state_->add_light(light); }
 MediumId SceneBuilder::add_medium(const Medium& medium) { return state_->add_medium(medium); }
+void SceneBuilder::surround_cameras(MediumId medium) { state_->surround_cameras(medium); }
 ObjectId SceneBuilder::add_object(std::string_view name) { return state_->add_object(name); }
 void SceneBuilder::close_object(ObjectId object) { state_->close_object(object); }
 void SceneBuilder::keep_object(ObjectId object, double uses) { state_->keep_object(object, uses); }

@@ -93,7 +93,8 @@ class Context {
   bool has_transparency(const Parameter& name, const TileSource& source);
   const std::set<std::filesystem::path>& files_found() const { return files_found_; }
 
-  float edge_length_scale = 1;  ///< v4's option "displacementedgescale".
+  bool heeds_media = false, heeds_subsurface = false;  ///< In pbrt, under the scene's integrator.
+  float edge_length_scale = 1;                         ///< v4's option "displacementedgescale".
   /// Its option "rendercoordsys".
   enum class RenderSpace : std::uint8_t { camera_world, camera, world } render_space = RenderSpace::camera_world;
 

@@ -10,7 +10,7 @@ constexpr std::size_t max_batched_points = 1 << 18;
 /// All of an appearance that curves can have.
 auto look_of(const Appearance& a) {
   return std::tie(a.material, a.reversed, a.visibility, a.color, a.alpha.value, a.alpha.texture, a.lit_by, a.name,
-                  a.material_name);
+                  a.material_name, a.media);
 }
 
 template <class T>

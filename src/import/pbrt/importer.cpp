@@ -73,7 +73,6 @@ class Importer {
   struct Attributes {
     ShapeAttributes shape;
     ColorSpace color_space = ColorSpace::srgb;
-    bool medium_inside = false, medium_outside = false;
     std::size_t defaults = 0;  ///< How many of `defaults_` hold.
   };
 
@@ -101,9 +100,11 @@ class Importer {
   /// All that the statements so far have left for those after `WorldBegin`, but for the coordinate systems.
   std::string fingerprint() const {
     std::string bytes;
-    append_bytes_of(
-        bytes, std::array{context_.v3(), needs_world_end_, context_.lacks_scene_file(), options_.integrator_has_media(),
-                          attributes_.medium_inside, attributes_.medium_outside});
+    append_bytes_of(bytes, std::array{context_.v3(), needs_world_end_, context_.lacks_scene_file(),
+                                      context_.heeds_media, context_.heeds_subsurface});
+    append_bytes_of(bytes, attributes_.shape.media);
+    append_bytes_of(bytes, camera_medium_);
+    media_.append_fingerprint(bytes);
     append_bytes_of(bytes, context_.edge_length_scale);
     append_bytes_of(bytes, context_.render_space);
     append_bytes_of(bytes, attributes_.color_space);
@@ -181,10 +182,9 @@ class Importer {
         attributes_.shape.light = lights_.read_area_light(name, parameters(statement, "light"));
         return;
       case Directive::make_named_medium:
-        return;  // A medium is reported where it is used.
+        return media_.define(name, parameters(statement, "medium"), transforms_.current().front());
       case Directive::medium_interface:
-        attributes_.medium_inside = !name.empty();
-        attributes_.medium_outside = !statement.names[1].empty();
+        attributes_.shape.media = {media_.find(name), media_.find(statement.names[1])};
         return;
       case Directive::attribute:
         return add_defaults(statement);
@@ -193,7 +193,7 @@ class Importer {
 
       case Directive::camera:
         camera_place_ = place;
-        camera_in_medium_ = attributes_.medium_outside;
+        camera_medium_ = attributes_.shape.media.outside;
         return options_.set_camera(statement, transforms_.begin_camera(place));
       case Directive::transform_times:
         return options_.set_transform_times(statement);
@@ -210,7 +210,6 @@ class Importer {
       case Directive::world_begin:
         return begin_world();
       case Directive::world_end:
-        if (attributes_.medium_outside) report_medium(place);  // v3's camera takes the medium that holds here.
         stage_ = Stage::ended;
         return;
       default:
@@ -222,7 +221,8 @@ class Importer {
     stage_ = Stage::world;
     options_.finish();
     transforms_.begin_world();
-    if (camera_in_medium_) report_medium(camera_place_);
+    context_.heeds_media = options_.integrator_has_media();
+    context_.heeds_subsurface = options_.integrator_has_subsurface();
   }
 
   void open_scope(Directive opener, const Place& place) {
@@ -312,15 +312,7 @@ class Importer {
     attributes_.color_space = static_cast<ColorSpace>(known - names);
   }
 
-  void report_medium(const Place& place) {
-    if (options_.integrator_has_media())
-      context_.unsupported(place, "participating medium, left out");
-    else
-      context_.report(Finding::note, place, "the scene's integrator ignores media");
-  }
-
   void add_or_keep_shape(const std::string& kind, Parameters& parameters) {
-    if (attributes_.medium_inside || attributes_.medium_outside) report_medium(parameters.place);
     textures_.bind(parameters);
     ShapeAttributes shape = attributes_.shape;
     Transform transform = transforms_.current().front();
@@ -332,7 +324,7 @@ class Importer {
         shape.light.reset();
       }
     }
-    if (materials_.is_defined(shape.material) && textures_.are_defined(parameters))
+    if (materials_.is_defined(shape.material) && textures_.are_defined(parameters) && media_.are_defined(shape.media))
       return shapes_.add(kind, parameters, transform, shape);
     waiting_shapes_.push_back({kind, parameters, transform, shape});
     objects_.hold_open(shape.parent);
@@ -354,6 +346,9 @@ class Importer {
       const WaitingShape& shape = waiting_shapes_.front();
       shapes_.add(shape.kind, shape.parameters, shape.transform, shape.attributes);
     }
+    // v3's camera takes the medium that holds at the end.
+    media_.surround_camera(context_.v3() ? last_place_ : camera_place_,
+                           context_.v3() ? attributes_.shape.media.outside : camera_medium_);
     objects_.finish(last_place_);
     controls_.report_unmatched_channels();
   }
@@ -370,12 +365,13 @@ class Importer {
   Textures textures_{context_, colors_, transforms_};
   Materials materials_{context_, colors_, textures_};
   Lights lights_{context_, colors_, textures_, controls_};
-  Shapes shapes_{context_, textures_, materials_, controls_, curves_};
+  NamedMedia media_{context_, colors_};
+  Shapes shapes_{context_, textures_, materials_, controls_, curves_, media_};
 
   Stage stage_ = Stage::options;
   bool needs_world_end_ = false;
   Place last_place_, camera_place_;
-  bool camera_in_medium_ = false;
+  int camera_medium_ = MediumInterface::none;
   Attributes attributes_;
   std::vector<Scope> scopes_;
   std::vector<Default> defaults_;

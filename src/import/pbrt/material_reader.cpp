@@ -6,6 +6,7 @@
 
 #include "import/pbrt/hair.h"
 #include "import/pbrt/named_spectra.h"
+#include "import/pbrt/subsurface.h"
 
 namespace motu::pbrt {
 namespace {
@@ -104,11 +105,19 @@ struct MaterialReader {
                              .roughness = roughness(v3_mapping, amount("roughness", 0.01f))};
   }
 
-  Material glass() {
+  DielectricMaterial glass() {
     DielectricMaterial material{v3_index(), color("Kr", 1), color("Kt", 1), roughness(v3_mapping, {0})};
     // v3's polynomial does not take 0 to 0, but its glass is smooth then.
     if (is_zero(material.roughness.u) && is_zero(material.roughness.v))
       material.roughness.mapping = Roughness::Mapping::alpha;
+    return material;
+  }
+
+  Material subsurface(std::string_view kind) {
+    DielectricMaterial material =
+        context.v3() || kind == "kdsubsurface" ? glass() : DielectricMaterial{.roughness = v4_roughness()};
+    material.eta = {p.positive("eta", 1.33f)};
+    material.subsurface = read_subsurface(kind, p, context, textures, traits);
     return material;
   }
 
@@ -128,8 +137,7 @@ struct MaterialReader {
                                 .flatness = number("flatness", 0),
                                 .diffuse_transmission = textures.scaled(p.place, number("difftrans", 1), 0.5f)};
     traits.anisotropic = !is_zero(material.anisotropic);
-    if (!is_zero(color("scatterdistance", 0)) && !material.thin)
-      context.unsupported(p.place, "subsurface scattering (\"scatterdistance\"), drawn as diffuse");
+    material.scatter_distance = color("scatterdistance", 0);
     return material;
   }
 
@@ -219,6 +227,7 @@ struct MaterialReader {
       return ConductorMaterial{.fresnel = ConductorMaterial::Fresnel::constant, .reflectance = color("Kr", 0.9f)};
     if (kind == "glass") return glass();
     if (kind == "disney") return disney();
+    if (kind == "subsurface" || kind == "kdsubsurface") return subsurface(kind);
     if (kind == "diffuse") return DiffuseMaterial{albedo("reflectance", 0.5f)};
     if (kind == "diffusetransmission")
       return DiffuseTransmissionMaterial{albedo("reflectance", 0.25f), albedo("transmittance", 0.25f),
@@ -232,7 +241,7 @@ struct MaterialReader {
   }
 
   Material substitute(std::string_view kind) {
-    if (context.v3() && !is_one_of(kind, {"subsurface", "kdsubsurface", "fourier", "measured"})) {
+    if (context.v3() && !is_one_of(kind, {"fourier", "measured"})) {
       context.report(Finding::fallback, p.place, "Material {:?} is unknown, and is drawn as matte", kind);
       return matte();
     }

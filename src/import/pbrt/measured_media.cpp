@@ -65,4 +65,6 @@ std::optional<MeasuredMedium> measured_medium(std::string_view name) {
   return found == std::end(measurements) ? std::nullopt : std::optional(found->second);
 }
 
+MeasuredMedium default_measured_medium() { return measured_medium("Wholemilk").value_or(MeasuredMedium{}); }
+
 }  // namespace motu::pbrt

@@ -12,7 +12,7 @@ struct MeasuredMedium {
 };
 
 /// What both dialects fall back on.
-constexpr std::string_view default_measured_medium = "Wholemilk";
+MeasuredMedium default_measured_medium();
 
 /// By the name that pbrt gives it, such as "Skin1".
 std::optional<MeasuredMedium> measured_medium(std::string_view name);

@@ -55,7 +55,7 @@ class MediumReader {
   }
   void read_v3_coefficients() {
     const std::optional<MeasuredMedium> named = preset();
-    read_coefficients(named.value_or(measured_medium(default_measured_medium).value_or(MeasuredMedium{})), scale());
+    read_coefficients(named.value_or(default_measured_medium()), scale());
   }
   void read_v4_coefficients(float scale) { read_coefficients({{1, 1, 1}, {1, 1, 1}}, scale); }
   float scale() const { return p_.not_negative("scale", 1); }
@@ -76,7 +76,8 @@ class MediumReader {
 
   Voxels& begin_voxels(bool sorts) {
     read_box(sorts);
-    return medium.pattern.emplace<Voxels>(Voxels{{p_.integer("nx", 1, 1), p_.integer("ny", 1, 1), p_.integer("nz", 1, 1)}});
+    return medium.pattern.emplace<Voxels>(
+        Voxels{{p_.integer("nx", 1, 1), p_.integer("ny", 1, 1), p_.integer("nz", 1, 1)}});
   }
 
   bool read_density(Voxels& voxels) {
@@ -183,7 +184,8 @@ class MediumReader {
 
 }  // namespace
 
-MediumId send_medium(const Parameters& parameters, const Transform& world_from_medium, Context& context, Colors& colors) {
+MediumId send_medium(const Parameters& parameters, const Transform& world_from_medium, Context& context,
+                     Colors& colors) {
   const std::string_view kind = parameters.text("type", "");
   MediumReader reader(parameters, world_from_medium, context, colors);
   if (!reader.read(kind)) return MediumId::none;

@@ -105,6 +105,10 @@ void Options::set_option(const Statement& statement) {
 
 bool Options::is_on(const std::string& option) const { return switches_.contains(option) && switches_.at(option); }
 
+bool Options::integrator_has_subsurface() const {
+  return is_on("wavefront") || integrator_.kind == "volpath" || (context_.v3() && integrator_.kind == "path");
+}
+
 bool Options::integrator_has_media() const {
   return is_on("wavefront") || is_one_of(integrator_.kind, {"volpath", "simplevolpath", "bdpt", "mlt"});
 }

@@ -26,6 +26,7 @@ class Options {
   std::optional<std::uint32_t> later_seed() const { return later_seed_; }
   bool has_film() const { return film_.parameters.place.file != nullptr; }
   bool integrator_has_media() const;
+  bool integrator_has_subsurface() const;
 
  private:
   struct Choice {

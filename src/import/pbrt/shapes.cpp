@@ -55,13 +55,17 @@ void ShapeReader::read_appearance() {
   traits = material.traits;
   if (appearance.name.empty()) appearance.name = traits.ptex_name.empty() ? material.name : traits.ptex_name;
 
+  appearance.media = media.create(p.place, attributes.media);
   if (attributes.light) appearance.emission = attributes.light->emission;
   if (traits.invisible && !(appearance.emission && context.v3())) {
     if (appearance.emission && appearance.visibility.any()) {
       context.report(Finding::note, p.place, "an area light on an \"interface\" does not emit");
       appearance.emission.reset();
     }
-    appearance.visibility = invisible;
+    appearance.media.hollow = appearance.media.front != appearance.media.back;
+    // Those of v3's integrators that know no media take it for an obstacle to light.
+    const bool blocks = context.v3() && !context.heeds_media && appearance.visibility.shadow;
+    if (!appearance.media.hollow) appearance.visibility = {.camera = false, .shadow = blocks, .bounce = false};
   }
   traits.textured |= !is_constant(appearance.alpha) || appearance.displacement ||
                      (appearance.emission && appearance.emission->texture != TextureId::none);

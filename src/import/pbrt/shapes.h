@@ -5,6 +5,7 @@
 #include "import/pbrt/curve_batch.h"
 #include "import/pbrt/lights.h"
 #include "import/pbrt/materials.h"
+#include "import/pbrt/media.h"
 
 namespace motu::pbrt {
 
@@ -14,6 +15,7 @@ struct ShapeAttributes {
   int material = Materials::initial;
   std::optional<AreaLight> light;
   bool reversed = false;
+  MediumInterface media;
 };
 
 /// Reads `Shape`.
@@ -23,6 +25,7 @@ struct Shapes {
   Materials& materials;
   Controls& controls;
   CurveBatch& curves;
+  NamedMedia& media;
   std::size_t spare_quads = 1 << 21;  ///< How many more the cutting of curved patches may add to the scene.
 
   void add(std::string_view kind, const Parameters& parameters, const Transform& parent_from_shape,

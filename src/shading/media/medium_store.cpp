@@ -59,7 +59,6 @@ MediumId MediumStore::add(const Medium& medium) {
   if (const auto* voxels = std::get_if<Voxels>(&medium.pattern)) add_pattern(*voxels, record);
   if (const auto* cloud = std::get_if<Cloud>(&medium.pattern)) add_pattern(*cloud, record);
   records_.push_back(record);
-  if (medium.holds_cameras) of_cameras_ = static_cast<std::uint32_t>(size());
   return static_cast<MediumId>(size() - 1);
 }
 
@@ -91,6 +90,7 @@ void MediumStore::add_pattern(const Voxels& voxels, MediumRecord& record) {
   record.emissions = add_grid(voxels.emission, record);
   record.glow = add_grid(voxels.glow, record);
   record.heat = add_grid(voxels.heat, record);
+  record.fades = voxels.fades;
   record.heat_colors = std::ssize(values_);
   record.heat_color_count = static_cast<std::int32_t>(voxels.heat_colors.size());
   for (int channel = 0; channel < 3; ++channel)
@@ -153,10 +153,6 @@ void MediumStore::add_majorants(MediumRecord& record) {
     }
     values_.push_back(extinction * greatest(record.density, 0));
   }
-}
-
-MediumTable MediumStore::table(double scene_diameter) const {
-  return {records_.data(), values_.data(), static_cast<int>(size()), of_cameras_, static_cast<float>(scene_diameter)};
 }
 
 }  // namespace motu

@@ -16,10 +16,13 @@ class MediumStore {
 
   std::size_t size() const { return records_.size(); }
   std::uint64_t bytes() const { return records_.size() * sizeof(MediumRecord) + values_.size() * sizeof(float); }
-  MediumTable table(double scene_diameter) const;
+  /// Points `table` to the arrays.
+  void describe(MediumTable& table) const {
+    visit_arrays(table, [](auto& pointer, const auto& vector) { pointer = vector.data(); });
+  }
 
   /// For the scene cache: calls `visit(pointer, vector)` for each array of the table.
-  void visit_arrays(MediumTable& table, auto& visit) const {
+  void visit_arrays(MediumTable& table, auto&& visit) const {
     visit(table.records, records_);
     visit(table.values, values_);
   }
@@ -33,7 +36,6 @@ class MediumStore {
 
   std::vector<MediumRecord> records_;
   std::vector<float> values_;
-  std::uint32_t of_cameras_ = 0;
 };
 
 }  // namespace motu

@@ -39,8 +39,9 @@ class VoxelBlend {
     return blend;
   }
 
-  MOTU_FN Color emission() const {
+  MOTU_FN Color emission(const Vec3& point) const {
     Color light = broadcast(medium_.emission) * color(medium_.emissions) * number(medium_.glow);
+    for (int axis = 0; medium_.fades && axis < 3; ++axis) light = light * (1.f - abs(point[axis] - 0.5f));
     if (medium_.heat == MediumRecord::absent) return light;
     const KeyTime place(number(medium_.heat), medium_.heat_color_count - 1);
     for (int channel = 0; channel < 3; ++channel) {
@@ -95,7 +96,7 @@ MOTU_FN MediumPoint medium_at(const MediumTable& table, const MediumRecord& medi
   const Float density = voxels.number(medium.density);
   return {broadcast(medium.absorption) * voxels.color(medium.absorptions) * density,
           broadcast(medium.scattering) * voxels.color(medium.scatterings) * density,
-          with_emission ? voxels.emission() : splat(0.f)};
+          with_emission ? voxels.emission(point) : splat(0.f)};
 }
 
 }  // namespace motu::inline MOTU_TARGET
