@@ -158,10 +158,12 @@ class HitBatches {
       if (needs.controls) transpose(words.controls, lanes.controls, lane);
       if (needs.interior) transpose(words.interior, lanes.interior, lane);
       if (needs.cut_out) transpose(words.cut_out, lanes.cut_out, lane);
+      if (needs.cut_out && scene_.textures.has_solids) transpose(words.in_object, lanes.in_object, lane);
       if (needs.later) transpose(words.later, lanes.later, lane);
       if (needs.coordinates) transpose(words.coordinates, lanes.coordinates, lane);
       if (needs.coordinates) prefetch_face(scene_.textures, words.coordinates.color_texture, words.coordinates.face);
       if (needs.derivatives) transpose(words.derivatives, lanes.derivatives, lane);
+      if (needs.bending) transpose(words.bending, lanes.bending, lane);
     }
   }
 

@@ -1,7 +1,7 @@
 // The first half of the surface stage. Lanes hit different meshes, so each hit is read with scalar loads.
 #pragma once
+#include "kernels/bending.h"
 #include "kernels/curve_surface.h"
-#include "kernels/mesh_tangents.h"
 #include "packed/scene_view.h"
 #include "shading/lights/lights.h"
 #include "shading/materials/normals.h"
@@ -36,6 +36,7 @@ struct SurfaceWords {
     I alpha_texture;
     U surface;  ///< Tells apart shapes and instances that lie at one place.
   } cut_out;
+  WorldPoint<F> in_object;  ///< Where a solid texture for alpha is looked up, so that all instances have one outline.
 
   struct LaterNormals {
     U normals[3];
@@ -52,13 +53,14 @@ struct SurfaceWords {
     Vector3<F> dpdu, dpdv;  ///< Zero if there are none.
     Vector2<F> face_per_u, face_per_v;
   } derivatives;
+  Bending<F> bending;
 };
 using HitWords = SurfaceWords<float, std::int32_t, std::uint32_t>;
 using HitLanes = SurfaceWords<Float, Int, UInt>;
 
 /// The parts that a batch of hits needs, besides their `place`.
 struct HitNeeds {
-  bool lamp, controls, later, coordinates, derivatives, cut_out, interior;
+  bool lamp, controls, later, coordinates, derivatives, cut_out, interior, bending;
 
   /// To tell which side of a hit a ray is on, and what lies there.
   MOTU_FN static HitNeeds of_sides(const SceneView& scene) {
@@ -73,7 +75,8 @@ struct HitNeeds {
             derivatives || shader.textured || scene.lights.has_textures,
             derivatives,
             false,
-            scene.has_volumes()};
+            scene.has_volumes(),
+            shader.relief == ReliefKind::bump};
   }
 };
 
@@ -91,6 +94,11 @@ MOTU_FN void leave(const Pose& pose, bool with_uvs, LocalSurface& surface) {
     surface.dpdu = pose.outward * surface.dpdu;
     surface.dpdv = pose.outward * surface.dpdv;
   }
+}
+
+MOTU_FN WorldPoint<float> point_of(const Vec3d& position, const Vec3d& normal) {
+  const Vec3f coarse = position.as<float>();
+  return {coarse, (position - coarse.as<double>()).as<float>(), normal.as<float>()};
 }
 
 MOTU_FN void read_coordinates(const Hit& hit, const Shape& shape, const LocalSurface& surface, HitWords& out) {
@@ -115,9 +123,17 @@ MOTU_FN HitWords read_hit(const SceneView& scene, const Hit& hit, const Shape& s
   LocalSurface surface = hit.form == Hit::Form::triangle ? read_triangle(hit, shape, with_uvs)
                          : hit.form == Hit::Form::curve  ? read_curve(hit)
                                                          : read_quadric(hit, with_uvs);
-  if (hit.form == Hit::Form::quadric) leave(Pose(hit.quadric().placement), with_uvs, surface);
+  Bending<double> bending{};
+  if (hit.form == Hit::Form::quadric) {
+    if (needs.bending) bending = quadric_bending(hit, surface);
+    leave(Pose(hit.quadric().placement), with_uvs, surface);
+  }
+  HitWords out{};
+  if (needs.cut_out && scene.textures.has_solids)
+    out.in_object = point_of(surface.point + hit.object_anchor(), normalize(surface.normal));
   const bool own_tangents = needs.derivatives && has_own_tangents(hit, shape);
   MeshTangents tangents = own_tangents ? mesh_tangents(hit, shape, surface) : MeshTangents{};
+  if (needs.bending && own_tangents) bending = triangle_bending(surface);
   Matrix3<float> world_from_normal;
   for (int level = hit.depth - 1; level >= 0; --level) {
     const Pose pose = hit.pose(level);
@@ -127,13 +143,10 @@ MOTU_FN HitWords read_hit(const SceneView& scene, const Hit& hit, const Shape& s
     world_from_normal = level == hit.depth - 1 ? own : own * world_from_normal;
   }
 
-  HitWords out{};
   HitWords::Place& place = out.place;
   const Vec3d position = surface.point + scene.geometry.anchor;
-  place.coarse = position.as<float>();
-  place.fine = (position - place.coarse.as<double>()).as<float>();
   const double scale = 1 / length(surface.normal);
-  place.normal = (surface.normal * (shape.flipped ? -scale : scale)).as<float>();
+  static_cast<WorldPoint<float>&>(place) = point_of(position, surface.normal * (shape.flipped ? -scale : scale));
   // The ray may have stopped at the farther of two copies, if a float distance cannot tell them apart.
   const double to_copy = surface.vertex_rounding * scale, unresolved = 0x1p-22 * hit.distance;
   // The last term covers the 48 bits of a `Position`, and the arithmetic in double.
@@ -172,6 +185,8 @@ MOTU_FN HitWords read_hit(const SceneView& scene, const Hit& hit, const Shape& s
     out.derivatives.dpdu = tangents.along.as<float>();
     out.derivatives.dpdv = tangents.across.as<float>();
   }
+  if (needs.bending)
+    out.bending = {world_from_normal * bending.dndu.as<float>(), world_from_normal * bending.dndv.as<float>()};
   return out;
 }
 

@@ -8,9 +8,9 @@ namespace motu::inline MOTU_TARGET {
 /// Whether the ray goes on as if nothing were there. `u` is uniform. Alpha is read at its finest level, so that all
 /// rays agree on the outline.
 MOTU_FN Mask is_cut_out(const SceneView& scene, const HitLanes& hit, Float u, Mask active) {
-  return active & (u >= evaluate_texture(scene.textures, hit.cut_out.alpha_texture,
-                                         texture_point(hit, 0.f, {0.5f, 0.5f}), active, true)
-                            .x);
+  TexturePoint point = texture_point(hit, 0.f, {0.5f, 0.5f});
+  point.world = &hit.in_object;
+  return active & (u >= evaluate_texture(scene.textures, hit.cut_out.alpha_texture, point, active, true).x);
 }
 
 /// The number that a shadow ray holds against alpha.

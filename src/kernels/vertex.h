@@ -29,7 +29,8 @@ struct Vertex {
   Vec3 incoming;
   PathState state;
   PathExtras extras;
-  Cone cone;  ///< At the hit.
+  Cone cone;              ///< At the hit.
+  Float world_footprint;  ///< For solid textures: its longest stretch on the surface.
   Normals normals;
   MaterialValues material;
   Sides sides;
@@ -71,6 +72,11 @@ MOTU_FN void begin_vertex(const SceneView& scene, const ShaderRecord& shader, co
   vertex.cone = paths.cone.gather_or({0.f, 0.f}, vertex.index, vertex.active);
   vertex.cone.width += vertex.cone.angle * hit.place.distance;
   vertex.normals = normals_at(scene, hit, vertex.incoming);
+  // Noise that has lost octaves has another mean, so the wide cones of scattered rays would change the light.
+  vertex.world_footprint = !scene.textures.has_solids
+                               ? Float(0.f)
+                               : select(vertex.state.has(mark::scattered), 0.f,
+                                        vertex.cone.width / max(abs(dot(vertex.incoming, hit.place.normal)), 1e-3f));
   if (!shader.isotropic) {
     const Float size = length(hit.derivatives.dpdu);
     vertex.normals.align(select(size > 0.f, hit.derivatives.dpdu / size, splat(0.f)));
@@ -78,8 +84,24 @@ MOTU_FN void begin_vertex(const SceneView& scene, const ShaderRecord& shader, co
 }
 
 MOTU_FN TexturePoint texture_point(const HitLanes& hit, const Vertex& vertex, Int texture) {
-  return texture_point(hit, vertex.cone.width,
-                       vertex.state.sampler.get2(dimension_at(vertex.state, dimension::texture, texture)));
+  TexturePoint point = texture_point(
+      hit, vertex.cone.width, vertex.state.sampler.get2(dimension_at(vertex.state, dimension::texture, texture)));
+  point.world_footprint = vertex.world_footprint;
+  return point;
+}
+
+/// Gives the `solid` lanes pbrt's steps, which are short enough for the finest octave that shows.
+[[gnu::noinline]] MOTU_FN void step_through_solids(const HitLanes& hit, const Vertex& vertex, Mask solid,
+                                                   ReliefSite& site) {
+  const Mask lacks_uvs = solid & !(hit.coordinates.uv_per_length > 0.f);
+  const Frame any_frame = frame_about(vertex.normals.smooth);
+  site.dpdu = select(lacks_uvs, any_frame.x, site.dpdu);
+  site.dpdv = select(lacks_uvs, any_frame.y, site.dpdv);
+  site.dndu = select(lacks_uvs, splat(0.f), site.dndu);
+  site.dndv = select(lacks_uvs, splat(0.f), site.dndv);
+  const Float step = 0.25f * vertex.world_footprint * select(lacks_uvs, 1.f, hit.coordinates.uv_per_length);
+  site.footprint = select(solid, select(step > 0.f, step, 0.0005f), site.footprint);
+  site.aspect = select(solid & (step > 0.f), sqrt(length(site.dpdv) / length(site.dpdu)), 1.f);
 }
 
 MOTU_FN void texture_vertex(const SceneView& scene, const ShaderRecord& shader, const HitLanes& hit, Vertex& vertex) {
@@ -91,17 +113,27 @@ MOTU_FN void texture_vertex(const SceneView& scene, const ShaderRecord& shader, 
   if (shader.type == MaterialType::hair) vertex.material.slots[slot::across] = 2.f * hit.coordinates.uv.y - 1.f;
   if (shader.relief == ReliefKind::none) return;
 
-  const TexturePoint centre = texture_point(hit, vertex.cone.width, {0.5f, 0.5f});
+  TexturePoint centre = texture_point(hit, vertex.cone.width, {0.5f, 0.5f});
   const HitLanes::Derivatives& rates = hit.derivatives;
+  ReliefSite site{centre.uv, rates.dpdu, rates.dpdv, centre.footprint, hit.bending.dndu, hit.bending.dndv};
+  WorldPoint<Float> moved;
+  if (scene.textures.has_solids) {
+    const Int relief = gather(scene.materials.materials, &MaterialRecord::relief, hit.place.material, vertex.active);
+    const Mask solid = is_solid(scene.textures, relief, vertex.active);
+    if (any(solid) && shader.relief == ReliefKind::bump) step_through_solids(hit, vertex, solid, site);
+    moved = hit.place;
+    centre.world = &moved;
+    centre.world_footprint = vertex.world_footprint;
+  }
   const auto beside = [&](Int texture, const Vec2& step, Mask active) {
     TexturePoint point = centre;
     point.uv = {centre.uv.x + step.x, centre.uv.y + step.y};
     point.face_uv = {centre.face_uv.x + rates.face_per_u.x * step.x + rates.face_per_v.x * step.y,
                      centre.face_uv.y + rates.face_per_u.y * step.x + rates.face_per_v.y * step.y};
+    if (scene.textures.has_solids) moved.fine = hit.place.fine + site.dpdu * step.x + site.dpdv * step.y;
     return evaluate_texture(scene.textures, texture, point, active, true);
   };
-  add_relief(scene.materials, shader, hit.place.material, {centre.uv, rates.dpdu, rates.dpdv, centre.footprint},
-             vertex.incoming, beside, vertex.active, vertex.normals);
+  add_relief(scene.materials, shader, hit.place.material, site, vertex.incoming, beside, vertex.active, vertex.normals);
 }
 
 }  // namespace motu::inline MOTU_TARGET

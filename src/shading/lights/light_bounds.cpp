@@ -118,6 +118,8 @@ double mean_tint(const LightTable& table, const TextureTable& textures, const Lo
     return 0.5f * std::sqrt(0.5f * std::abs(dot(cross(u, v), {1, 1, 1})));
   };
   const EmitterRecord& emitter = table.emitters[light.emitter];
+  // Each placement of the light has another part of a solid texture.
+  if (is_solid(textures, emitter.texture, true) || is_solid(textures, emitter.alpha_texture, true)) return 1;
   const bool is_triangle = light.flags & Flag::triangle;
   double sum = 0;
   for (const Vec2f& place : quarters[is_triangle]) {

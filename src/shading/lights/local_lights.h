@@ -42,6 +42,12 @@ MOTU_FN LightSample sample_local_light(const LightTable& lights, const TextureTa
   if (const Mask textured = active & light.has(Flag::textured); any(textured)) {
     TexturePoint point = light.texture_point(shape.direction);
     point.random = {unit_float(picker.spare_bits()), unit_float(mix_bits(picker.spare_bits()))};
+    WorldPoint<Float> lit;
+    if (textures.has_solids) {
+      const Position at = receiver.position.nudged(shape.direction * shape.distance);
+      lit = {at.coarse, at.fine, light.normal_at(shape.direction)};
+      point.world = &lit;
+    }
     value = select(textured, value * emitter_tint(textures, emitter, point, textured), value);
   }
   if (const Mask shaped = lights.has_shaping ? emitter_has(lights, light.emitter(), is_shaped, active) : Mask(false);

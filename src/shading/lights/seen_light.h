@@ -65,7 +65,8 @@ class SeenLight {
   }
 
   /// Between a sampled direction and the normal where it meets the light; 1 for a point.
-  MOTU_FN Float cosine(const Vec3& direction) const {
+  MOTU_FN Float cosine(const Vec3& direction) const { return dot(normal_at(direction), direction); }
+  MOTU_FN Vec3 normal_at(const Vec3& direction) const {
     Vec3 normal = direction;
     if (const Mask own = has(Record::triangle) | has(Record::disk); any(own))
       normal = select(own, flat(own).normal, normal);
@@ -73,7 +74,7 @@ class SeenLight {
       const Ellipsoid shape = ellipsoid(own);
       normal = select(own, SeenSphere(shape, true, true, own).normal_at(direction), normal);
     }
-    return dot(normal, direction);
+    return normal;
   }
 
   /// Where a sampled direction meets a textured light. It has no footprint and no random numbers.
