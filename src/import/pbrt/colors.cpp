@@ -46,16 +46,8 @@ Spectrum Colors::spectrum(const Parameter& parameter, bool holds_ends) {
          });
 }
 
-std::span<const float> Colors::first_group(const Parameter& parameter, std::size_t group) {
-  const std::size_t size = parameter.size();
-  if (!context_.v3() || size <= group || size >= 2 * group) return parameter.numbers(group);
-  context_.report(Finding::fallback, parameter.place, "\"{}\" has {} numbers; the first {} are used", parameter.name,
-                  size, group);
-  return parameter.numbers(size).first(group);
-}
-
 Vec3d Colors::convert_triple(const Parameter& parameter, bool emits) {
-  const std::span<const float> values = first_group(parameter, 3);
+  const std::span<const float> values = parameter.numbers(3);
   const Vec3d color{values[0], values[1], values[2]};
   if (parameter.type == type::xyz) return rgb_of_xyz(color);
   if (const float least = std::ranges::min(values); least < 0)
@@ -68,7 +60,7 @@ Vec3d Colors::convert_spectrum(const Parameter& parameter, bool emits) {
   Spectrum values;
   if (parameter.type == type::blackbody) {
     const bool has_scale = parameter.size() >= 2;  // As v3 writes it.
-    const std::span<const float> numbers = first_group(parameter, has_scale ? 2 : 1);
+    const std::span<const float> numbers = parameter.numbers(has_scale ? 2 : 1);
     if (numbers[0] < 0) throw Error(parameter.place, "\"{}\" is {} K; expected 0 or more", parameter.name, numbers[0]);
     if (numbers[0] == 0) return {0, 0, 0};
     values = blackbody_spectrum(numbers[0]);

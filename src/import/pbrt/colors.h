@@ -28,8 +28,6 @@ class Colors {
   Spectrum spectrum(const Parameter& parameter, bool holds_ends);
   /// `where` the numbers stand.
   Spectrum from_pairs(const Parameter& parameter, const Location& where, std::span<const float> pairs, bool holds_ends);
-  /// The first `group` numbers. pbrt-v3 drops those that make no whole further group.
-  std::span<const float> first_group(const Parameter& parameter, std::size_t group);
 
   Context& context_;
   std::map<std::pair<std::filesystem::path, bool>, Spectrum> files_;  ///< By whether it holds its ends, too.
