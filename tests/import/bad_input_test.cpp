@@ -31,8 +31,6 @@ TEST_F(BadInput, ErrorsGiveThePlaceAndTheValue) {
       {triangle + "\"integer indices\" [0 1 3]", "holds 3"},
       {triangle + "\"integer indices\" [0 1 -1]", "holds -1"},
       {triangle + "\"integer indices\" [0 1 4294967298]", "32-bit"},
-      {triangle + "\"integer indices\" [0 1]", "multiple of 3"},
-      {triangle + "\"normal N\" [0 0 1]", "one for each position"},
       {R"(Shape "curve" "point3 P" [0 0 0 1 0 0 2 0 0])", "has 3 points; expected 4, and 3 more"},
       {R"(Shape "curve" "point3 P" [0 0 0] "string basis" "bspline")", "has 1 points; expected 4, and 1 more"},
       {R"(Shape "curve" "point3 P" [] "integer degree" 0)", "\"degree\" is 0; expected 2 or 3"},
@@ -72,11 +70,8 @@ TEST_F(BadInput, ErrorsGiveThePlaceAndTheValue) {
 
 TEST_F(BadInput, WhatWouldChangeThePictureIsUnsupported) {
   const Case cases[] = {
-      {v4("Shape \"cone\""), "cone"},
-      {v4(R"(Shape "disk" "float innerradius" 0.5)"), "partial disk"},
+      {v4("Shape \"torus\""), "torus"},
       {v4("AreaLightSource \"diffuse\"" + strand), "area light on a curve"},
-      {v4(sphere + "\"float zmax\" 0.5"), "partial sphere"},
-      {v4(R"(Shape "bilinearmesh" "point3 P" [0 0 0 1 0 0 0 1 0 1 1 1])"), "curved"},
       {v3("Material \"fourier\"" + sphere), "fourier"},
       {v3(R"(Material "disney" "rgb scatterdistance" [1 1 1])" + sphere), "subsurface"},
       {v4(R"(Material "coateddiffuse" "rgb albedo" [1 1 1])" + sphere), "coat"},

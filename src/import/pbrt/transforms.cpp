@@ -18,17 +18,12 @@ Vec3d triple(Numbers numbers, int first) { return {numbers[first], numbers[first
 /// From the world to a left-handed camera.
 Transform view_transform(const Place& place, Numbers numbers, Context& context) {
   const Vec3d eye = triple(numbers, 0), forward = normalize(triple(numbers, 3) - eye);
-  const Vec3d up = triple(numbers, 6), right = normalize(cross(up, forward));
-  if (cross(normalize(up), forward) == Vec3d{0, 0, 0}) {
-    context.report(Finding::fallback, place,
-                   "LookAt's up vector lies along the view; expected one across it. It is left out");
-    return {};
-  }
+  const Vec3d right = normalize(cross(triple(numbers, 6), forward));
   const Transform camera_from_world = Transform{{right, cross(forward, right), forward}, eye}.inverse();
-  if (!camera_from_world.is_finite())
-    throw Error(place,
-                "LookAt gives no direction; expected a target away from the eye, and an up vector across the view");
-  return camera_from_world;
+  if (camera_from_world.is_finite()) return camera_from_world;
+  context.mistake(place,
+                  "LookAt gives no direction; expected a target away from the eye, and an up vector across the view");
+  return {};
 }
 
 Transform rotation(const Place& place, Numbers numbers) {
