@@ -135,6 +135,25 @@ struct SurfaceFields {
     microfacets(m.roughness);
     fields.flag(passes_shadows, m.passes_shadows);
     fields.flag({"thin", "Thin", "A smooth pane, which bends no light"}, m.thin);
+    (*this)(m.subsurface);
+  }
+
+  void operator()(Subsurface& under) const {
+    using enum Subsurface::Form;
+    fields.group("Subsurface");
+    fields.choice({"subsurface", "Subsurface"}, under.form, {"none", "coefficients", "reflectance"});
+    const auto color = [&](Subsurface::Form form, const Field& field, ColorInput& input) {
+      fields.color(field, input);
+      if (under.form != form) fields.hide_last();
+    };
+    color(coefficients, {"absorption", "Absorption"}, under.absorption);
+    color(coefficients, {"scattering", "Scattering"}, under.scattering);
+    color(reflectance, {"subsurface_color", "Subsurface colour"}, under.reflectance);
+    color(reflectance, {"mean_free_path", "Mean free path"}, under.mean_free_path);
+    fields.number({"subsurface_scale", "Scale"}, under.scale, {0, 1e12, 0.001, 1000, true});
+    if (under.form == none) fields.hide_last();
+    fields.number({"subsurface_anisotropy", "Anisotropy"}, under.anisotropy, {-1, 1});
+    if (under.form == none) fields.hide_last();
   }
 
   void operator()(CoatedDiffuseMaterial& m) const {
@@ -206,6 +225,9 @@ struct SurfaceFields {
     fields.flag(passes_shadows, m.passes_shadows);
     fields.flag({"clear_transmission", "Clear", "The colour does not tint what is transmitted"}, m.clear_transmission);
     fields.flag({"thin", "Thin"}, m.thin);
+    fields.color({"scatter_distance", "Scatter distance", "How far light travels under the surface"},
+                 m.scatter_distance);
+    if (m.thin || m.has_specular_color) fields.hide_last();
     fields.number({"diffuse_transmission", "Translucency"}, m.diffuse_transmission, share);
     if (!m.thin) fields.hide_last();
     fields.number({"flatness", "Flatness"}, m.flatness, share);

@@ -314,7 +314,7 @@ TEST_F(Cli, ATimeLimitAloneOutlastsTheScenesSamples) {
 constexpr const char* faults = R"(Shape "plymesh" "string filename" "a.ply"
 Shape "plymesh" "string filename" "a.ply"
 Shape "plymesh" "string filename" "b.ply"
-MakeNamedMedium "fog" "string type" "homogeneous"
+MakeNamedMedium "fog" "string type" "nanovdb"
 MediumInterface "fog" ""
 Shape "sphere" "float radius" 0.01)";
 

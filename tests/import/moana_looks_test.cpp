@@ -18,7 +18,7 @@ TEST_F(MoanaLooks, AMaterialBecomesPrincipled) {
   write_materials(
       R"("leaf": {"type": "thin", "baseColor": [0.5, 1, 0, 1], "metallic": 0.1, "roughness": 0.2, "ior": 1.3,
       "specularTint": 0.3, "anisotropic": 0.4, "sheen": 0.5, "sheenTint": 0.6, "clearcoat": 0.7, "clearcoatGloss": 0.8,
-      "specTrans": 0.9, "diffTrans": 1.5, "flatness": 0.25, "scatterDistance": [0, 0, 0], "refractive": 0, "alpha": 0.5,
+      "specTrans": 0.9, "diffTrans": 1.5, "flatness": 0.25, "scatterDistance": [1, 2, 0], "refractive": 0, "alpha": 0.5,
       "colorMap": "", "displacementMap": "", "assignment": []})");
   read();
   const auto& m = sink->material_of<PrincipledMaterial>(0);
@@ -27,6 +27,7 @@ TEST_F(MoanaLooks, AMaterialBecomesPrincipled) {
                           m.sheen.value, m.sheen_tint.value, m.clearcoat.value, m.clearcoat_gloss.value,
                           m.specular_transmission.value, m.diffuse_transmission.value, m.flatness.value}),
               ElementsAre(0.1f, 0.2f, 1.3f, 0.3f, 0.4f, 0.5f, 0.6f, 0.7f, 0.8f, 0.9f, 0.75f, 0.25f));
+  EXPECT_EQ(m.scatter_distance.value, (Rgb{1, 2, 0}));
   EXPECT_TRUE(m.thin);
   EXPECT_FALSE(m.passes_shadows);
   EXPECT_EQ(sink->shapes[0].appearance.alpha.value, 0.5f);
@@ -43,9 +44,8 @@ TEST_F(MoanaLooks, WaterRefractsAndLetsTheSunThrough) {
 }
 
 TEST_F(MoanaLooks, SaysWhatAMaterialLosesAndRefusesBadValues) {
-  write_materials(R"("leaf": {"scatterDistance": [1, 0, 0], "displacementMap": "textures/D", "roughnes": 1})");
+  write_materials(R"("leaf": {"displacementMap": "textures/D", "roughnes": 1})");
   read();
-  EXPECT_THAT(findings(Finding::unsupported), ElementsAre(HasSubstr("scatterDistance")));
   EXPECT_THAT(findings(Finding::fallback), ElementsAre(HasSubstr("displacementMap")));
   EXPECT_THAT(findings(Finding::note), ElementsAre(HasSubstr("roughnes")));
   write_materials(R"("leaf": {"type": "Solid"})");

@@ -102,6 +102,7 @@ struct MaterialText {
 
   void operator()(const DielectricMaterial& m) {
     layout.require(!m.thin || !layout.v3(), "thin dielectric material");
+    layout.require(m.subsurface.form == Subsurface::Form::none, "dielectric with subsurface scattering");
     type(layout.v3() ? "glass" : m.thin ? "thindielectric" : "dielectric");
     if (layout.v3()) {
       number("eta", m.eta);
@@ -204,6 +205,7 @@ struct MaterialText {
     number("spectrans", m.specular_transmission);
     text += flag(layout, "thin", m.thin);
     number("flatness", m.flatness);
+    if (m.scatter_distance != ColorInput{}) color("scatterdistance", m.scatter_distance);
     number("difftrans", textures.scaled(m.diffuse_transmission, 2));
     passes_shadows = m.passes_shadows;
   }

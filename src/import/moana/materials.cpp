@@ -12,6 +12,13 @@ namespace {
 
 constexpr std::string_view hidden_material = "hidden";
 
+Rgb read_scatter_distance(const Value& distance) {
+  if (!distance.is_array()) return Rgb{1, 1, 1} * static_cast<float>(distance.number(any_number, 0));
+  std::vector<double> channels = distance.numbers(0, 4, "a distance for each channel");
+  channels.resize(3, channels.size() == 1 ? channels[0] : 0);
+  return Vec3d{channels[0], channels[1], channels[2]}.as<float>();
+}
+
 PrincipledMaterial read_principled(const Value& definition) {
   const auto amount = [&](const char* key, double otherwise) {
     return FloatInput{static_cast<float>(definition[key].number(not_negative, otherwise))};
@@ -35,13 +42,8 @@ PrincipledMaterial read_principled(const Value& definition) {
           .flatness = amount("flatness", 0),
           .diffuse_transmission = {amount("diffTrans", 0).value / 2},
           // No ray can hit the sun, so only shadow rays can bring its light to the sea floor.
-          .passes_shadows = refraction > 0};
-}
-
-bool is_above_zero(const Value& distance) {
-  if (!distance.is_array()) return distance.number(any_number, 0) > 0;
-  const std::vector<double> channels = distance.numbers(0, 4, "a distance for each channel");
-  return std::ranges::any_of(channels | std::views::take(3), [](double x) { return x > 0; });
+          .passes_shadows = refraction > 0,
+          .scatter_distance = {read_scatter_distance(definition["scatterDistance"])}};
 }
 
 }  // namespace
@@ -122,7 +124,6 @@ Materials::Entry Materials::read_entry(const Value& definition) {
               .is_displaced = !definition["displacementMap"].text("").empty()};
   if (const std::string type = definition["type"].text("solid"); type != "solid" && type != "thin")
     island_.report(Finding::fallback, where_, fmt::format("a material's \"type\" is {:?}, and is taken as thin", type));
-  entry.scatters = is_above_zero(definition["scatterDistance"]) && !entry.material.thin;
   std::string folder = definition["colorMap"].text("");
   if (constexpr const char* soil = "textures/isDunesB/Color"; element_ == "isDunesB" && entry.name == "soilSimple") {
     island_.report(Finding::note, where_, fmt::format("\"soilSimple\" takes its colour from {}", soil));
@@ -135,8 +136,6 @@ Materials::Entry Materials::read_entry(const Value& definition) {
 Appearance Materials::use(Entry& entry) {
   if (!entry.id) {
     entry.id = palette_.material(entry.material, entry.name, where_);
-    if (entry.scatters)
-      island_.report(Finding::unsupported, where_, "subsurface scattering (\"scatterDistance\"), drawn as diffuse");
     if (entry.is_displaced)
       island_.report(Finding::fallback, where_,
                      "\"displacementMap\" comes with no height, so its meshes are drawn as they are");

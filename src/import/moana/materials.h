@@ -56,7 +56,7 @@ class Materials {
     std::string name;
     PrincipledMaterial material;
     float alpha = 1;
-    bool scatters = false, is_displaced = false;
+    bool is_displaced = false;
     std::filesystem::path color_folder;
     /// Known from its first use on.
     std::optional<MaterialId> id;
