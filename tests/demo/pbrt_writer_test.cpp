@@ -74,13 +74,22 @@ std::vector<Material> materials_of(PbrtDialect dialect, SceneSink& sink) {
   const Roughness rough{{0.2f}, {0.3f}, v3 ? Roughness::Mapping::log_polynomial : Roughness::Mapping::square_root};
   const DielectricMaterial water{.eta = {1.33f}, .passes_shadows = true};
   if (v3)
-    return {DiffuseMaterial{textured, {20}}, UberMaterial{.reflectance = {{0.1f, 0.2f, 0.3f}}, .roughness = rough},
+    return {DiffuseMaterial{textured, {20}},
+            UberMaterial{.reflectance = {{0.1f, 0.2f, 0.3f}}, .roughness = rough},
             PrincipledMaterial{
                 .color = {{0.2f, 0.6f, 0.1f}}, .sheen = {0.5f}, .thin = true, .diffuse_transmission = {0.3f}},
-            SubstrateMaterial{.roughness = rough}, water};
-  return {DiffuseMaterial{textured}, DiffuseTransmissionMaterial{{{0.1f, 0.4f, 0.1f}}, {{0.4f, 0.2f, 0.1f}}, 0.9f},
-          CoatedDiffuseMaterial{{{0.7f, 0.2f, 0.1f}}, {{0.2f}, {0.2f}}, {1.4f}},
-          ConductorMaterial{.reflectance = {{0.9f, 0.6f, 0.2f}}, .roughness = rough}, water};
+            SubstrateMaterial{.roughness = rough},
+            water,
+            TranslucentMaterial{.transmittance = {{0.2f, 0.4f, 0.6f}}}};
+  const CoatInterior haze{{{0.5f, 0.25f, 0.75f}}, {0.25f}, 6, true};
+  return {DiffuseMaterial{textured},
+          DiffuseTransmissionMaterial{{{0.1f, 0.4f, 0.1f}}, {{0.4f, 0.2f, 0.1f}}, 0.9f},
+          CoatedDiffuseMaterial{{{0.7f, 0.2f, 0.1f}}, {{0.2f}, {0.2f}}, {1.4f}, {0.25f}, {}, haze},
+          ConductorMaterial{.reflectance = {{0.9f, 0.6f, 0.2f}}, .roughness = rough},
+          water,
+          DielectricMaterial{.thin = true},
+          CoatedConductorMaterial{
+              .roughness = {{0.25f}, {0.5f}}, .coat_roughness = {{0.125f}, {0.125f}}, .interior = haze}};
 }
 
 /// Below the rows of `build_showcase`: what moves, what is painted with Ptex, and what only some lights reach.

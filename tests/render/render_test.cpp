@@ -22,6 +22,9 @@ std::vector<Material> every_material(TextureId texture) {
           PrincipledMaterial{.metallic = {0.3f}, .anisotropic = {0.6f}, .sheen = {1}, .clearcoat = {1}},
           PrincipledMaterial{.roughness = {.texture = texture}, .specular_transmission = {0.7f}},
           PrincipledMaterial{.specular_transmission = {0.3f}, .thin = true, .flatness = {0.5f}},
+          CoatedConductorMaterial{.roughness = rough, .interior = {{.texture = texture}, {0.3f}, 10, true}},
+          TranslucentMaterial{},
+          DielectricMaterial{.thin = true},
           DiffuseMaterial{{{0.8f, 0.1f, 0.1f}}},
           DiffuseMaterial{{{0.1f, 0.1f, 0.8f}}}};
 }

@@ -28,8 +28,15 @@ std::vector<Material> textured_materials() {
       all.emplace_back(ConductorMaterial{fresnel, a, b, a, roughness});
     all.insert(all.end(), {DielectricMaterial{t(4), a, b, roughness}, CoatedDiffuseMaterial{a, roughness, t(4), t(5)},
                            PlasticMaterial{a, b, roughness}, SubstrateMaterial{a, b, roughness},
-                           UberMaterial{a, b, color_map(5), color_map(6), color_map(7), roughness, t(4)}});
+                           UberMaterial{a, b, color_map(5), color_map(6), color_map(7), roughness, t(4)},
+                           TranslucentMaterial{a, b, color_map(5), color_map(6), roughness}});
   }
+  const Roughness top{t(2), t(3)}, metal{t(8), t(9), square_root};
+  const CoatInterior haze{color_map(6), t(7), 4, true};
+  all.insert(all.end(), {CoatedConductorMaterial{complex_index, a, b, a, metal, top, t(4), t(5)},
+                         CoatedConductorMaterial{reflectance, a, b, a, metal, top, t(4), t(5), {}, haze},
+                         CoatedDiffuseMaterial{a, top, t(4), t(5), {}, haze},
+                         DielectricMaterial{.eta = t(4), .reflectance = a, .transmittance = b, .thin = true}});
   for (const bool thin : {false, true})
     all.emplace_back(
         PrincipledMaterial{a, t(1), t(2), t(3), t(4), t(5), t(6), t(7), t(8), t(9), t(10), thin, t(11), t(12)});
@@ -84,6 +91,13 @@ TEST(Textures, ActLikeTheConstantsThatTheyHold) {
       {PlasticMaterial{gray(0.2f), orange, {{0.3f}, {0.1f}, Mapping::log_polynomial}},
        PlasticMaterial{gray(0.2f), color_map(1), {scalar_map(0), {0.1f}, Mapping::log_polynomial}}},
       {CoatedDiffuseMaterial{orange}, CoatedDiffuseMaterial{color_map(1), {scalar_map(2), scalar_map(2)}}},
+      {CoatedConductorMaterial{.roughness = {{0.3f}, {0.3f}, Mapping::square_root},
+                               .coat_roughness = ggx(0.3f, 0.1f),
+                               .interior = {orange, {0.3f}}},
+       CoatedConductorMaterial{.roughness = {scalar_map(0), scalar_map(0), Mapping::square_root},
+                               .coat_roughness = {scalar_map(0), {0.1f}},
+                               .interior = {color_map(1), scalar_map(0)}}},
+      {TranslucentMaterial{.reflectance = orange}, TranslucentMaterial{.reflectance = color_map(1)}},
       {PrincipledMaterial{.color = orange, .metallic = {0.3f}},
        PrincipledMaterial{.color = color_map(1),
                           .metallic = scalar_map(0),
@@ -245,6 +259,8 @@ TEST(MaterialStore, RefusesBadValuesByName) {
       {UberMaterial{.opacity = gray(nan)}, "opacity is (nan"},
       {DielectricMaterial{.eta = {0}}, "eta is 0"},
       {CoatedDiffuseMaterial{.eta = {0.5f}}, "eta is 0.5; expected 1 to 10"},
+      {CoatedDiffuseMaterial{.interior = {.max_depth = 257}}, "coat depth is 257; expected 0 to 256"},
+      {CoatedConductorMaterial{.roughness = beckmann(0.1f, 0.1f)}, "expected GGX"},
       {PrincipledMaterial{.sheen = {nan}}, "sheen is nan"},
       {PrincipledMaterial{.metallic = {infinity}}, "metallic is inf"}};
   MaterialStore store;

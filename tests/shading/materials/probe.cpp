@@ -35,6 +35,17 @@ BsdfSample Probe::sample(const Vec3& wo, Rng& rng) const {
   return sample(wo, u_lobe, {rng.next(), rng.next()});
 }
 
+std::vector<BsdfSample> Probe::samples(const Vec3& wo, Rng& rng, int count) const {
+  std::vector<BsdfSample> result(count);
+  with_bsdf(store_.table(), shader(), values_, wo, true, [&](const auto& bsdf) {
+    for (BsdfSample& s : result) {
+      const float u_lobe = rng.next();
+      s = bsdf.sample(u_lobe, {rng.next(), rng.next()}, true);
+    }
+  });
+  return result;
+}
+
 Color Probe::shadow_tint(float cosine) const {
   return motu::shadow_tint(store_.table(), shader(), values_, cosine, true);
 }
@@ -75,6 +86,10 @@ std::vector<Example> scattering_examples() {
       {"BeckmannGlass", DielectricMaterial{.eta = {1.33f}, .roughness = beckmann(0.4f, 0.4f)}},
       {"SmoothCoat", CoatedDiffuseMaterial{orange}},
       {"RoughCoat", CoatedDiffuseMaterial{orange, ggx(0.15f, 0.15f)}},
+      {"SmoothCoatedMetal", CoatedConductorMaterial{.reflectance = orange, .roughness = ggx(0.2f, 0.5f)}},
+      {"RoughCoatedMetal", CoatedConductorMaterial{.roughness = ggx(0.1f, 0.1f), .coat_roughness = ggx(0.3f, 0.3f)}},
+      {"HazyCoatedMirror", CoatedConductorMaterial{.thickness = {0.5f}, .interior = {orange, {0.3f}, 2}}},
+      {"Translucent", TranslucentMaterial{orange, gray(0.6f), gray(0.4f), gray(0.5f), ggx(0.3f, 0.3f)}},
       {"Plastic", PlasticMaterial{orange, gray(0.5f), ggx(0.2f, 0.2f)}},
       {"SmoothPlastic", PlasticMaterial{orange, gray(0.5f), ggx(0, 0)}},
       {"Uber", UberMaterial{orange, gray(0.5f), gray(0.7f), gray(0.1f), gray(0.8f), ggx(0.2f, 0.2f)}},

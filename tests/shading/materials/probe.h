@@ -20,6 +20,8 @@ class Probe {
   BsdfValue evaluate(const Vec3& wo, const Vec3& wi, bool active = true) const;
   BsdfSample sample(const Vec3& wo, float u_lobe, const Vec2& u, bool active = true) const;
   BsdfSample sample(const Vec3& wo, Rng& rng) const;
+  /// Makes the BSDF only once.
+  std::vector<BsdfSample> samples(const Vec3& wo, Rng& rng, int count) const;
   Color shadow_tint(float cosine) const;
   bool scatters(const Vec3& wo) const;
   bool transmits(const Vec3& wo) const;

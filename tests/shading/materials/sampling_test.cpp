@@ -83,10 +83,12 @@ TEST(ChiSquare, NoticesAWrongShapeOrScale) {
   EXPECT_FALSE(samples_follow_pdf(sampler(right, wo), [&](const Vec3f& wi) { return 0.98f * pdf(right, wo)(wi); }));
 }
 
-TEST(Reciprocity, HoldsForAllButThePrincipledMaterial) {
+TEST(Reciprocity, HoldsUnlessLobesFollowTheView) {
   Rng rng(4);
   for (const auto& [name, material] : scattering_examples()) {
-    if (std::holds_alternative<PrincipledMaterial>(material)) continue;
+    if (std::holds_alternative<PrincipledMaterial>(material) ||
+        std::holds_alternative<CoatedConductorMaterial>(material))
+      continue;
     const Probe probe(material);
     // Across an interface, f over the squared index on the viewer's side is what stays the same.
     const auto* glass = std::get_if<DielectricMaterial>(&material);
@@ -95,6 +97,7 @@ TEST(Reciprocity, HoldsForAllButThePrincipledMaterial) {
     };
     for (int i = 0; i < 500; ++i) {
       const Vec3 a = random_direction(rng), b = random_direction(rng);
+      if (std::holds_alternative<TranslucentMaterial>(material) && a.z * b.z < 0) continue;  // Only a part refracts.
       ASSERT_NEAR(f(a, b), f(b, a), 1e-3f * f(a, b) + 1e-6f) << name;
     }
   }
