@@ -85,6 +85,15 @@ TEST_F(ImageLights, V4TakesTheNearestTexelOfASquareSky) {
   EXPECT_EQ(sky(v4(light + R"("wide.pfm")")).mapping, EnvironmentLight::Mapping::lat_long);
 }
 
+TEST_F(ImageLights, WithNoColourALightHasTheWhiteOfItsColourSpaceOrOfItsImage) {
+  write_grey_pfm("square.pfm", 2, 2);
+  const std::string light = R"(ColorSpace "aces2065-1" LightSource "infinite" )";
+  const Rgb white = sky(v4(light)).scale;
+  EXPECT_EQ(white, sky(v4(light + R"("rgb L" [1 1 1])")).scale);
+  EXPECT_GT(white.x, 1.05 * white.z);
+  EXPECT_EQ(sky(v4(light + R"("string filename" "square.pfm")")).scale, (Rgb{1, 1, 1}));
+}
+
 TEST_F(ImageLights, BadOnesAreRefused) {
   write_grey_pfm("nan.pfm", 2, 2, NAN);
   write_grey_pfm("tall.pfm", 2, 3);

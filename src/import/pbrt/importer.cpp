@@ -176,10 +176,11 @@ class Importer {
       case Directive::light_source:
         if (transforms_.moves()) context_.report(Finding::note, place, "a moving light stays at its start, as in pbrt");
         return lights_.add(
-            name, parameters(statement, "light"),
+            name, parameters(statement, "light"), attributes_.color_space,
             is_one_of(name, {"infinite", "distant"}) ? transforms_.for_directions() : transforms_.current().front());
       case Directive::area_light_source:
-        attributes_.shape.light = lights_.read_area_light(name, parameters(statement, "light"));
+        attributes_.shape.light =
+            lights_.read_area_light(name, parameters(statement, "light"), attributes_.color_space);
         return;
       case Directive::make_named_medium:
         return media_.define(name, parameters(statement, "medium"), transforms_.current().front());

@@ -9,6 +9,7 @@ struct LightReader {
   const Parameters& p;
   Context& context;
   Colors& colors;
+  Rgb white;  ///< The colour of a light that gives none.
 
   /// "scale", which is a colour in v3 and a number in v4.
   Rgb scale() const;

@@ -15,6 +15,12 @@ Vec3d towards_light(const Parameters& p) {
   return direction;
 }
 
+/// That of the colour space, unless an image brings its own.
+Rgb white_of(std::string_view kind, const Parameters& p, ColorSpace space) {
+  const bool has_colored_image = kind != "goniometric" && (p.has("filename") || p.has("mapname"));
+  return space == ColorSpace::srgb || has_colored_image ? Rgb{1, 1, 1} : rgb_of({1, 1, 1}, space).as<float>();
+}
+
 }  // namespace
 
 Rgb LightReader::scale() const {
@@ -24,7 +30,7 @@ Rgb LightReader::scale() const {
 
 Rgb LightReader::scaled(std::string_view name) const {
   const Parameter* color = p.find(name, type::color);
-  return (color ? colors.emission(*color) : Rgb{1, 1, 1}) * scale();
+  return (color ? colors.emission(*color) : white) * scale();
 }
 
 float LightReader::factor_for(std::string_view name, const std::function<double()>& nominal) const {
@@ -74,12 +80,12 @@ Emission AreaLight::over(double area) const {
   return scaled;
 }
 
-std::optional<AreaLight> Lights::read_area_light(std::string_view kind, const Parameters& p) {
+std::optional<AreaLight> Lights::read_area_light(std::string_view kind, const Parameters& p, ColorSpace space) {
   if (kind.empty()) return {};
   if (kind != "diffuse" && kind != "area")
     context_.unsupported(p.place, "AreaLightSource {:?}, drawn as diffuse", kind);
   const ColorInput tint = textures_.color(p, "tint", {1, 1, 1});
-  const LightReader reader{p, context_, colors_};
+  const LightReader reader{p, context_, colors_, white_of(kind, p, space)};
   AreaLight light{{reader.scaled("L"), p.boolean("twosided", false), tint.texture, controls_.of_light(p)},
                   reader.target("power")};
   if (tint.texture == TextureId::none) light.emission.radiance *= tint.value;
@@ -102,11 +108,11 @@ std::optional<AreaLight> Lights::read_area_light(std::string_view kind, const Pa
   return light;
 }
 
-void Lights::add(std::string_view kind, const Parameters& p, const Transform& world_from_light) {
+void Lights::add(std::string_view kind, const Parameters& p, ColorSpace space, const Transform& world_from_light) {
   const bool is_sky = is_one_of(kind, {"infinite", "exinfinite"});
   if (!is_sky && !is_one_of(kind, {"point", "spot", "distant", "goniometric", "projection"}))
     return context_.unsupported(p.place, "LightSource {:?}, left out", kind);
-  const LightReader reader{p, context_, colors_};
+  const LightReader reader{p, context_, colors_, white_of(kind, p, space)};
   Light light = is_sky                  ? reader.infinite(world_from_light)
                 : kind == "distant"     ? reader.distant(world_from_light)
                 : kind == "spot"        ? reader.spot(world_from_light)

@@ -26,9 +26,9 @@ class Lights {
   Lights(Context& context, Colors& colors, Textures& textures, Controls& controls)
       : context_(context), colors_(colors), textures_(textures), controls_(controls) {}
 
-  void add(std::string_view kind, const Parameters& parameters, const Transform& world_from_light);
+  void add(std::string_view kind, const Parameters& parameters, ColorSpace space, const Transform& world_from_light);
   /// None if it emits nothing.
-  std::optional<AreaLight> read_area_light(std::string_view kind, const Parameters& parameters);
+  std::optional<AreaLight> read_area_light(std::string_view kind, const Parameters& parameters, ColorSpace space);
 
  private:
   Context& context_;
