@@ -168,7 +168,7 @@ TEST_F(Cli, TheDefaultOutputStaysInTheCurrentFolder) {
   const ScratchFolder elsewhere;
   write_scene({.film = fmt::format(R"("string filename" "{}/own.png")", elsewhere.path().string())});
   run("render lamp.pbrt");
-  write_scene({.film = R"("string filename" "old.tga")"});
+  write_scene({.film = R"("string filename" "old.rgbe")"});
   run("render lamp.pbrt");
   EXPECT_THAT(files(), ElementsAre("lamp.exr", "lamp.pbrt", "old.exr", "own.png"));
   EXPECT_TRUE(fs::is_empty(elsewhere.path()));

@@ -76,9 +76,8 @@ TEST_F(BadInput, WhatWouldChangeThePictureIsUnsupported) {
       {v4(R"(Material "coateddiffuse" "float eta" 0.5)" + sphere), "outside 1 to 10"},
       {v4("LightSource \"laser\""), "laser"},
       {v4("", "ActiveTransform EndTime Translate 1 0 0 Camera \"perspective\" TransformTimes 0 2"), "moving camera"},
-      {v4("", "Camera \"orthographic\""), "orthographic"},
-      {v4("", "\"float whitebalance\" 4000"), "white balance"},
-      {v3("", "Integrator \"ambientocclusion\""), "ambientocclusion"},
+      {v4("", "Camera \"realistic\""), "realistic"},
+      {v4("", "Integrator \"function\""), "function"},
       {v3("") + v3(""), "second WorldBegin"}};
   for (const auto& [text, message] : cases)
     EXPECT_THAT(load(text).findings(Finding::unsupported), HasSubstr(message)) << text;

@@ -31,7 +31,7 @@ int samples_of(std::int64_t samples, const Place& place) {
 
 Options::Options(Context& context)
     : context_(context),
-      film_{"rgb"},
+      film_{context.v3() ? "image" : "rgb"},
       camera_{"perspective"},
       filter_{context.v3() ? "box" : "gaussian"},
       integrator_{context.v3() ? "path" : "volpath"} {}
