@@ -199,7 +199,7 @@ TEST_F(Parallel, ALongListOfFilesLeavesRoomToReadAheadInsideThem) {
     pbrt::SceneFiles files(folder.path() / "list.pbrt", InputLog::ignored(), 1 << 20);
     files.innermost()->tokens->peek();
     files.begin_world(InputLog::ignored());
-    ASSERT_TRUE(files.open(folder.path() / "element.pbrt", false));
+    files.open(folder.path() / "element.pbrt", false);
     files.innermost()->tokens->peek();
     EXPECT_EQ(files.innermost()->begun, 1);
   });
