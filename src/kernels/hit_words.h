@@ -30,6 +30,7 @@ struct SurfaceWords {
   struct Interior {
     U media;  ///< The numbers of those in front and, in the upper half, behind.
     U shape;
+    I material;  ///< The shape's own, even if a part of that mix is being shaded.
   } interior;
 
   struct CutOut {
@@ -171,7 +172,10 @@ MOTU_FN HitWords read_hit(const SceneView& scene, const Hit& hit, const Shape& s
     const std::int32_t medium = hit.form == Hit::Form::curve ? 0 : scene.materials.materials[shape.material].medium;
     out.controls = {hit.lit_by(scene.geometry, shape), hit.visibility(shape), medium};
   }
-  out.interior = {shape.front_medium | std::uint32_t{shape.back_medium} << 16, shape.id};
+  if (needs.interior) {
+    out.interior = {shape.front_medium | std::uint32_t{shape.back_medium} << 16, shape.id,
+                    scene.materials.has_mixes ? hit.shape(scene.geometry).material : shape.material};
+  }
   if (needs.cut_out) {
     out.cut_out = {
         shape.alpha_texture,

@@ -12,14 +12,16 @@ class MixParts {
  public:
   explicit MixParts(int capacity) : mixed_(capacity), materials_(capacity) {}
 
-  /// Leaves no mix among the materials of the first `count` hits, and weighs their paths by the choices.
-  [[gnu::noinline]] void choose(const SceneView& scene, HitBatches& batches, const PathQueue& paths, int count) {
-    keep_mixed(scene, batches, std::views::iota(0, count));
+  /// Leaves no mix among the materials of the hits in `rows`, and weighs their paths by the choices.
+  template <class RowRange>
+  [[gnu::noinline]] void choose(const SceneView& scene, HitBatches& batches, const PathQueue& paths,
+                                const RowRange& rows) {
+    keep_mixed(scene, batches, rows);
     for (int level = 0; mixed_.size() > 0; ++level) {
       batches.sort(mixed_.span());
-      batches.for_each_group([&](ShaderRecord shader, std::span<const std::int32_t> rows) {
+      batches.for_each_group([&](ShaderRecord shader, std::span<const std::int32_t> group) {
         shader.relief = ReliefKind::none;  // That is for its parts.
-        choose_once({scene, shader, paths, level}, batches, rows);
+        choose_once({scene, shader, paths, level}, batches, group);
       });
       keep_mixed(scene, batches, mixed_.span());
     }

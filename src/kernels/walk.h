@@ -59,7 +59,7 @@ template <class Out>
   state.throughput *= entry.weight;
   state.history = as_uint(state.depth()) | (mark::scattered | mark::guided);
   state.sampler.seed = mix_bits(state.sampler.seed + 1u);  // The way out is at the same depth as the way in.
-  const Walk walk{under.medium,       under.anisotropy,     under.eta, hit.place.material,
+  const Walk walk{under.medium,       under.anisotropy,     under.eta, hit.interior.material,
                   hit.interior.shape, vertex.extras.volume, 0,         state.sampler.stream(0u)};
   push_step({ray_from(hit, vertex, direction), state, vertex.cone, splat(0.f), vertex.extras}, walk,
             entry.valid & is_finite(direction.x), out);

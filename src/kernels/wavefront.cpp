@@ -110,9 +110,8 @@ class Wavefront final : public PathTracer {
       if (journeys_ && !journeys_->follow(traced_, count, *sight_, random, *this)) return;
       add_costs(samples_of(traced_), count);
       clock.charge(Stage::traversal);
-      if (job_.scene.materials.has_mixes) mix_parts_->choose(job_.scene, sight_->batches, traced_, count);
-      const std::span<const std::int32_t> misses = journeys_ ? sight_->batches.sort(journeys_->arrived.span())
-                                                             : sight_->batches.sort(std::views::iota(0, count));
+      const std::span<const std::int32_t> misses =
+          journeys_ ? sort_hits(journeys_->arrived.span()) : sort_hits(std::views::iota(0, count));
       clock.charge(Stage::surface);
       shade_misses(misses);
       clock.charge(Stage::shading);
@@ -215,6 +214,13 @@ class Wavefront final : public PathTracer {
     done.rays += unknown_.size();
     done.reused_hits += count - unknown_.size();
     return true;
+  }
+
+  /// Returns the misses.
+  template <class RowRange>
+  std::span<const std::int32_t> sort_hits(const RowRange& rows) {
+    if (job_.scene.materials.has_mixes) mix_parts_->choose(job_.scene, sight_->batches, traced_, rows);
+    return sight_->batches.sort(rows);
   }
 
   void refill(BatchSource& source) {

@@ -34,11 +34,11 @@ class PbrtMedia : public ImportTest {
 
 TEST_F(PbrtMedia, V4BindsAMediumThatIsDefinedLaterAndLeavesOutOneThatIsNotUsed) {
   read(v4(R"(MediumInterface "fog" "" Material "interface")" + sphere + fog +
-          R"("float scale" 2 "rgb sigma_a" [1 2 3] "float g" 0.5 "rgb Le" [1 1 0] "float Lescale" 3
+          R"("float scale" 2 "rgb sigma_a" [0.25 0.5 1] "float g" 0.5 "rgb Le" [1 1 0] "float Lescale" 3
              MakeNamedMedium "other" "string type" "nanovdb")"));
   ASSERT_EQ(sink.media.size(), 1);
   EXPECT_TRUE(near(sink.media[0].scattering, {2, 2, 2}));
-  EXPECT_TRUE(near(sink.media[0].absorption, {2, 4, 6}));
+  EXPECT_TRUE(near(sink.media[0].absorption, {0.5f, 1, 2}));
   EXPECT_TRUE(near(sink.media[0].emission, {3, 3, 0}));
   EXPECT_EQ(sink.media[0].anisotropy, 0.5f);
   EXPECT_EQ(sink.shapes.at(0).appearance.media, (MediumBoundary{MediumId::none, MediumId{0}, true}));

@@ -138,7 +138,7 @@ TEST(Media, GlassHoldsItsMediumAndOtherShapesLeaveARayInIts) {
   glass.media.back = stage.builder.add_medium({.absorption = white, .scattering = black});
   stage.builder.add_sphere(world, 1, {}, glass);
   stage.settings.max_depth = 9;
-  expect_mean(look_along_the_axis(stage, 16).shoot(), std::exp(-2.));
+  expect_mean(look_along_the_axis(stage, 128).shoot(), std::exp(-2.));
 }
 
 TEST(Media, ASunShinesIntoFogThatFillsAllSpace) {

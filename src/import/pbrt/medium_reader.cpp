@@ -97,7 +97,13 @@ class MediumReader {
     } else {
       read_v4_coefficients(scale());
     }
-    if (!context_.v3()) medium.emission = emission() * p_.not_negative("Lescale", 1);
+    if (context_.v3()) return true;
+    medium.emission = emission() * p_.not_negative("Lescale", 1);
+    // v4 absorbs each wavelength at its own rate, which gives deep liquids another colour than three rates would.
+    const Rgb& rate = medium.absorption;
+    if (std::min({rate.x, rate.y, rate.z}) >= 0 && std::isfinite(rate.x + rate.y + rate.z) &&
+        rate != Rgb{rate.x, rate.x, rate.x} && dot(rate - medium.scattering, {1, 1, 1}) > 0)
+      medium.absorption = rgb_of_absorption(smooth_spectrum(rate), 0);
     return true;
   }
 

@@ -6,12 +6,13 @@
 namespace motu::inline MOTU_TARGET {
 
 /// A half-space of a medium behind a smooth interface, lit by a beam. Without the interface it reflects
-/// (1 - s) / (1 + k s), where s^2 = (1 - albedo) / (1 - g albedo), and k grows with the beam's cosine (Hapke 1981, van
-/// de Hulst 1980). The interface sends a share of that back in, again and again (Saunderson 1942).
+/// (1 - s) / (1 + k s), where s^2 = (1 - albedo) / (1 - g albedo), and k grows with g and the beam's cosine (Hapke
+/// 1981, van de Hulst 1980). The interface sends a share of that back in, again and again (Saunderson 1942).
 class Slab {
  public:
   /// `cosine` is of the beam, once inside.
-  MOTU_FN Slab(Float eta, Float anisotropy, Float cosine) : g_(anisotropy), beam_(0.1f + 2.f * cosine) {
+  MOTU_FN Slab(Float eta, Float anisotropy, Float cosine)
+      : g_(anisotropy), beam_(0.1f + (2.f + 0.55f * anisotropy) * cosine) {
     // Egan and Hilgeman's fit (1979) to the diffuse reflectance from within.
     const Float fit = -1.4399f / sqr(eta) + 0.7099f / eta + 0.6681f + 0.0636f * eta;
     const Float returned = select(eta > 1.f, clamp(fit, 0.f, 0.95f), 0.f);
