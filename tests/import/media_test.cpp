@@ -85,7 +85,7 @@ TEST_F(PbrtMedia, MistakesNameTheirCause) {
 }
 
 TEST_F(PbrtMedia, SubsurfaceTakesEachOfItsForms) {
-  const Subsurface skin = under(v4(R"(Material "subsurface" "string name" "Skin1" "float scale" 3)" + sphere));
+  const Subsurface skin = under(v3(R"(Material "subsurface" "string name" "Skin1" "float scale" 3)" + sphere));
   EXPECT_TRUE(near(skin.absorption.value, {0.032f, 0.17f, 0.48f}));
   EXPECT_EQ(skin.scale, 3);
   EXPECT_TRUE(near(under(v3(R"(Material "subsurface")" + sphere)).scattering.value, {2.55f, 3.21f, 3.77f}));

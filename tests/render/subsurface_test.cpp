@@ -16,7 +16,7 @@ Picture half_space_of(const Material& material) {
   stage.builder.add_light(EnvironmentLight{});
   stage.builder.add_mesh(world, square(), scaling(1e4), stage.look(material));
   stage.settings.camera.fov_degrees = 1;
-  stage.settings.samples_per_pixel = 256;
+  stage.settings.samples_per_pixel = 384;
   return stage.shoot();
 }
 

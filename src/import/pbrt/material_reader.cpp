@@ -117,7 +117,7 @@ struct MaterialReader {
     DielectricMaterial material =
         context.v3() || kind == "kdsubsurface" ? glass() : DielectricMaterial{.roughness = v4_roughness()};
     material.eta = {p.positive("eta", 1.33f)};
-    material.subsurface = read_subsurface(kind, p, context, textures, traits);
+    material.subsurface = read_subsurface(kind, material.eta.value, p, context, textures, traits);
     return material;
   }
 

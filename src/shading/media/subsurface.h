@@ -2,40 +2,9 @@
 #pragma once
 #include "shading/materials/bsdf.h"
 #include "shading/media/homogeneous.h"
+#include "shading/media/slab.h"
 
 namespace motu::inline MOTU_TARGET {
-
-/// A half-space of a medium behind a smooth interface, lit by a beam. Without the interface it reflects
-/// (1 - s) / (1 + k s), where s^2 = (1 - albedo) / (1 - g albedo), and k grows with g and the beam's cosine (Hapke
-/// 1981, van de Hulst 1980). The interface sends a share of that back in, again and again (Saunderson 1942).
-class Slab {
- public:
-  /// `cosine` is of the beam, once inside.
-  MOTU_FN Slab(Float eta, Float anisotropy, Float cosine)
-      : g_(anisotropy), beam_(0.1f + (2.f + 0.55f * anisotropy) * cosine) {
-    // Egan and Hilgeman's fit (1979) to the diffuse reflectance from within.
-    const Float fit = -1.4399f / sqr(eta) + 0.7099f / eta + 0.6681f + 0.0636f * eta;
-    const Float returned = select(eta > 1.f, clamp(fit, 0.f, 0.95f), 0.f);
-    trapped_ = (diffuse + returned) / (1.f - returned);
-  }
-
-  MOTU_FN Float reflectance(Float albedo) const {
-    const Float s = safe_sqrt((1.f - albedo) / (1.f - g_ * albedo));
-    return (1.f - s) * (1.f + diffuse * s) / ((1.f + beam_ * s) * (1.f + trapped_ * s));
-  }
-
-  /// The inverse, which is the root of a quadratic.
-  MOTU_FN Float albedo(Float reflectance) const {
-    const Float a = reflectance * beam_ * trapped_ + diffuse, b = reflectance * (beam_ + trapped_) + (1 - diffuse);
-    const Float s = min((sqrt(sqr(b) + 4.f * a * (1.f - reflectance)) - b) / (2.f * a), 1.f);
-    return (1.f - sqr(s)) / (1.f - g_ * sqr(s));
-  }
-
- private:
-  static constexpr float diffuse = 1.4f;  ///< k for light from all directions.
-
-  Float g_, beam_, trapped_;
-};
 
 struct Underside {
   Coefficients medium;
