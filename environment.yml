@@ -33,6 +33,7 @@ dependencies:
   - xxhash=0.8
   - zlib=1.3
   - pugixml=1.15
+  - icu=78
   - nlohmann_json=3.12
   # Command line and viewer.
   - fmt=12.2

@@ -1,4 +1,5 @@
 // Participating media with a known answer, through the whole renderer.
+#include "motu/scene_edit.h"
 #include "render/known_answers.h"
 
 namespace motu::testing {
@@ -157,6 +158,41 @@ TEST(Media, SmokeCoversATransparentBackdropAndLayersSeeThroughIt) {
   const Picture picture = stage.shoot();
   EXPECT_NEAR(mean_of(picture, 3).mean(), 1 - std::exp(-0.64), 0.01);
   EXPECT_TRUE(std::isinf(picture.layers.at(Aov::depth).values.at(0)));
+}
+
+TEST(Media, EditsMoveAndAddBoundaries) {
+  Stage stage;
+  stage.builder.add_light(EnvironmentLight{});
+  fill_ball(stage, {.absorption = white, .scattering = black});
+  look_along_the_axis(stage, 1);
+  SceneEdit edit(stage.builder.finish());
+  edit.set_transform(ShapeId{0}, Transform::translate({0.8, 0, 0}));
+  Appearance hollow;
+  hollow.media = {.back = MediumId{0}, .hollow = true};
+  edit.add_shape({{Sphere{0.25}, Transform::translate({0, 0, 2})}, hollow});
+  expect_mean(render(edit.commit(), stage.settings).picture, std::exp(-1.2 - 0.5));
+}
+
+TEST(Media, GiveTheSameBitsInACropAndTheSamePictureOnEachTarget) {
+  const std::vector<float> lumps{0, 3, 1, 0, 2, 0, 0, 5};
+  Stage stage;
+  stage.builder.add_light(DistantLight{{1, 1, 1}});
+  fill_ball(stage, in_cube({white, {1, 2, 3}, white}, {.size = {2, 2, 2}, .density = lumps}), 0.9);
+  fill_ball(stage, {}, 0.2);
+  const DielectricMaterial wax{.subsurface = {Subsurface::Form::reflectance}};
+  stage.builder.add_sphere(world, 0.5, Transform::translate({0.3, 0, -0.5}), stage.look(wax));
+  const Scene scene = stage.builder.finish();
+  stage.settings.target = Target::scalar;
+  const double expected = mean_of(render(scene, stage.settings).picture).mean();
+  for (const Target target : {Target::portable, Target::avx2, Target::avx512}) {
+    if (!is_supported(target)) continue;
+    RenderSettings settings = stage.settings;
+    settings.target = target;
+    const Picture whole = render(scene, settings).picture;
+    EXPECT_NEAR(mean_of(whole).mean(), expected, 0.02 * expected);
+    settings.crop = {3, 5, 10, 12};
+    EXPECT_TRUE(render(scene, settings).picture.rgba == cropped(whole, *settings.crop).rgba);
+  }
 }
 
 TEST(Media, BadValuesAreRefused) {
