@@ -165,12 +165,14 @@ TEST(Media, EditsMoveAndAddBoundaries) {
   stage.builder.add_light(EnvironmentLight{});
   fill_ball(stage, {.absorption = white, .scattering = black});
   look_along_the_axis(stage, 1);
-  SceneEdit edit(stage.builder.finish());
+  Scene scene = stage.builder.finish();
+  SceneEdit edit(scene);
   edit.set_transform(ShapeId{0}, Transform::translate({0.8, 0, 0}));
   Appearance hollow;
   hollow.media = {.back = MediumId{0}, .hollow = true};
   edit.add_shape({{Sphere{0.25}, Transform::translate({0, 0, 2})}, hollow});
-  expect_mean(render(edit.commit(), stage.settings).picture, std::exp(-1.2 - 0.5));
+  edit.commit();
+  expect_mean(render(scene, stage.settings).picture, std::exp(-1.2 - 0.5));
 }
 
 TEST(Media, GiveTheSameBitsInACropAndTheSamePictureOnEachTarget) {
@@ -185,7 +187,7 @@ TEST(Media, GiveTheSameBitsInACropAndTheSamePictureOnEachTarget) {
   stage.settings.target = Target::scalar;
   const double expected = mean_of(render(scene, stage.settings).picture).mean();
   for (const Target target : {Target::portable, Target::avx2, Target::avx512}) {
-    if (!is_supported(target)) continue;
+    if (!cpu_supports(target)) continue;
     RenderSettings settings = stage.settings;
     settings.target = target;
     const Picture whole = render(scene, settings).picture;
