@@ -161,15 +161,17 @@ TEST(Revolution, HasItsUvsAndNormalsExactOrAsAMesh) {
 TEST(Revolution, ABumpRisesFromItsFrontAlongItsDerivatives) {
   for (const KnownRevolution& known : known_revolutions()) {
     for (const bool along_u : {true, false}) {
-      constexpr double u = 0.6, v = 0.4, step = 1e-6;
+      constexpr double u = 0.6, v = 0.4, step = 1e-4;
       constexpr float slope = 0.4f;
       Stage stage;
       const TextureId bump =
           add_slope(stage, along_u ? ImageTexture::Channel::red : ImageTexture::Channel::green, slope);
       stage.builder.add_revolution(world, known.shape, {}, stage.look(DiffuseMaterial{{{1, 1, 1}}, {}, {bump}}));
-      const Vec3d normal = known.normal_at(u, v), rise = normal * (slope * step);
-      const Vec3d expected = normalize(cross(known.at(u + step, v) - known.at(u, v) + rise * (along_u ? 1. : 0.),
-                                             known.at(u, v + step) - known.at(u, v) + rise * (along_u ? 0. : 1.)));
+      const auto raised = [&](double s, double t) {
+        return known.at(s, t) + known.normal_at(s, t) * (slope * (along_u ? s : t));
+      };
+      const Vec3d normal = known.normal_at(u, v);
+      const Vec3d expected = normalize(cross(raised(u + step, v) - raised(u, v), raised(u, v + step) - raised(u, v)));
       look_down_at(stage, known.at(u, v), normal);
       EXPECT_LT(length(shading_normal(stage, normal) - expected), 0.015) << known.name << " " << along_u;
     }
