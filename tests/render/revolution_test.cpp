@@ -149,6 +149,7 @@ TEST(Revolution, HasItsUvsAndNormalsExactOrAsAMesh) {
       const Vec3d normal = known.normal_at(u, v), light = normalize(normal + Vec3d{0.1, 0.15, 0.2});
       look_down_at(stage, known.at(u, v), normal);
       stage.builder.add_light(DistantLight{light});
+      stage.settings.samples_per_pixel = 1024;  // Each takes one texel.
       const Picture picture = stage.shoot();
       const double tolerance = as_mesh ? 5e-3 : 2e-4;
       EXPECT_NEAR(picture.rgba[0] / picture.rgba[2], u, tolerance) << known.name;
@@ -162,7 +163,7 @@ TEST(Revolution, ABumpRisesFromItsFrontAlongItsDerivatives) {
   for (const KnownRevolution& known : known_revolutions()) {
     for (const bool along_u : {true, false}) {
       constexpr double u = 0.6, v = 0.4, step = 1e-4;
-      constexpr float slope = 0.4f;
+      constexpr float slope = 0.2f;
       Stage stage;
       const TextureId bump =
           add_slope(stage, along_u ? ImageTexture::Channel::red : ImageTexture::Channel::green, slope);
@@ -173,7 +174,7 @@ TEST(Revolution, ABumpRisesFromItsFrontAlongItsDerivatives) {
       const Vec3d normal = known.normal_at(u, v);
       const Vec3d expected = normalize(cross(raised(u + step, v) - raised(u, v), raised(u, v + step) - raised(u, v)));
       look_down_at(stage, known.at(u, v), normal);
-      EXPECT_LT(length(shading_normal(stage, normal) - expected), 0.015) << known.name << " " << along_u;
+      EXPECT_LT(length(shading_normal(stage, normal) - expected), 0.007) << known.name << " " << along_u;
     }
   }
 }
@@ -252,23 +253,25 @@ TEST(TangentRule, ABumpLeansTheNormalAsEachVersionOfPbrtDoes) {
     bool has_tangents;
     Vec3d lean_with_u, lean_with_v;
   };
-  const Case cases[] = {{TangentRule::of_uvs, true, {-0.1, 0, 1}, {0, -0.2, 1}},
-                        {TangentRule::pbrt_v3, false, {0.4, 0, 1}, {0, 0.4, 1}},
-                        {TangentRule::pbrt_v4, false, {-0.1, 0, 1}, {0, -0.1, 1}},
-                        {TangentRule::pbrt_v3, true, {0, 0.4, 1}, {-0.4, 0, 1}},
-                        {TangentRule::pbrt_v4, true, {0, -0.4 / 3.4, 1}, {0.4 / 3.4, 0, 1}}};
+  const Case cases[] = {{TangentRule::of_uvs, true, {-0.05, 0, 1}, {0, -0.1, 1}},
+                        {TangentRule::pbrt_v3, false, {0.2, 0, 1}, {0, 0.2, 1}},
+                        {TangentRule::pbrt_v4, false, {-0.05, 0, 1}, {0, -0.05, 1}},
+                        {TangentRule::pbrt_v3, true, {0, 0.2, 1}, {-0.2, 0, 1}},
+                        {TangentRule::pbrt_v4, true, {0, -0.2 / 3.4, 1}, {0.2 / 3.4, 0, 1}}};
   for (const auto& [rule, has_tangents, lean_with_u, lean_with_v] : cases) {
     for (const bool along_u : {true, false}) {
       Stage stage;
       const TextureId bump =
-          add_slope(stage, along_u ? ImageTexture::Channel::red : ImageTexture::Channel::green, 0.4f);
+          add_slope(stage, along_u ? ImageTexture::Channel::red : ImageTexture::Channel::green, 0.2f);
       Appearance look = stage.look(DiffuseMaterial{{{1, 1, 1}}, {}, {bump}});
       look.tangent_rule = rule;
       Mesh mesh = sheet;
       if (has_tangents) mesh.tangents = tangents;
+      // A copy far away sends both to local frames.
+      if (along_u) stage.builder.add_mesh(world, mesh, Transform::translate({1e7, 0, 0}) * scaling(3), look);
       stage.builder.add_mesh(world, mesh, Transform::scale({2, 1, 1}), look);
       look_down_at(stage, {0.2, -0.3, 0}, {0, 0, 1});
-      EXPECT_LT(length(shading_normal(stage, {0, 0, 1}) - normalize(along_u ? lean_with_u : lean_with_v)), 0.015)
+      EXPECT_LT(length(shading_normal(stage, {0, 0, 1}) - normalize(along_u ? lean_with_u : lean_with_v)), 0.007)
           << static_cast<int>(rule) << has_tangents << along_u;
     }
   }

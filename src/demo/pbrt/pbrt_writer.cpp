@@ -262,9 +262,17 @@ void PbrtWriter::add_mesh(ObjectId parent, const Mesh& given, const Transform& p
   check(given);
   if (given.indices.empty()) return;  // pbrt refuses an empty mesh.
   std::optional<SeparateQuads> quads;
-  const Mesh mesh = given.face_level ? quads.emplace(given).view() : given;
+  Mesh mesh = given.face_level ? quads.emplace(given).view() : given;
   const Layout& layout = state_->layout;
-  state_->add_shape(parent, parent_from_mesh, appearance, true, [&](OutputFile& file, std::string_view rest) {
+  Appearance written = appearance;
+  std::vector<Vec3f> turned;
+  // ReverseOrientation does not reach pbrt-v3's light samples on a mesh with normals.
+  if (layout.v3() && appearance.emission && appearance.reversed && !mesh.normals.empty()) {
+    for (const Vec3f& normal : mesh.normals) turned.push_back(-normal);
+    mesh.normals = turned;
+    written.reversed = false;
+  }
+  state_->add_shape(parent, parent_from_mesh, written, true, [&](OutputFile& file, std::string_view rest) {
     if (layout.v3() || mesh.keys > 1 || mesh.indices.size() < most_inline_indices)
       return write_text_mesh(file, layout, mesh, rest);
     const std::string part = fmt::format("{}_geometry_{:05}.ply", state_->object(parent).name, ++state_->ply_count);
