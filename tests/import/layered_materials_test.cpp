@@ -19,14 +19,14 @@ class Layers : public ImportTest {
 TEST_F(Layers, ACoatedConductorGivesEachLayerItsOwnParameters) {
   const auto m = read<CoatedConductorMaterial>(v4(ball(R"("coatedconductor" "float interface.roughness" 0.1
       "float interface.vroughness" 0.2 "float conductor.uroughness" 0.3 "float interface.eta" 1.4 "float thickness" 0.5
-      "rgb conductor.eta" [1 2 3] "rgb conductor.k" [4 5 6] "rgb albedo" [0.25 0.5 0.75] "float g" -3
+      "rgb conductor.eta" [2 2 2] "rgb conductor.k" [4 4 4] "rgb albedo" [0.25 0.5 0.75] "float g" -3
       "integer maxdepth" 20 "integer nsamples" 4 "bool remaproughness" false)")));
   EXPECT_THAT((std::array{m.coat_roughness.u.value, m.coat_roughness.v.value, m.roughness.u.value, m.roughness.v.value,
                           m.coat_eta.value, m.thickness.value, m.interior.asymmetry.value}),
               ::testing::ElementsAre(0.1f, 0.2f, 0.3f, 0, 1.4f, 0.5f, -1));
   EXPECT_EQ(m.roughness.mapping, Roughness::Mapping::alpha);
-  EXPECT_TRUE(near(m.eta.value, {1, 2, 3}));
-  EXPECT_TRUE(near(m.k.value, {4, 5, 6}));
+  EXPECT_TRUE(near(m.eta.value, {2, 2, 2}, 0.01));
+  EXPECT_TRUE(near(m.k.value, {4, 4, 4}, 0.01));
   EXPECT_TRUE(near(m.interior.albedo.value, {0.25f, 0.5f, 0.75f}));
   EXPECT_EQ(m.interior.max_depth, 20);
   EXPECT_THAT(error_of(v4(ball(R"("coatedconductor" "rgb reflectance" [1 1 1] "rgb conductor.k" [1 1 1])"))),
@@ -50,6 +50,14 @@ TEST_F(Layers, DefaultsArePbrts) {
                           sheet.transmittance.value.x, sheet.roughness.v.value}),
               ::testing::ElementsAre(0.25f, 0.25f, 0.5f, 1, 0.1f));
   EXPECT_EQ(sheet.roughness.mapping, Roughness::Mapping::log_polynomial);
+}
+
+TEST_F(Layers, AnRgbIndexReflectsWhatItsSpectraDo) {
+  const auto gold =
+      read<ConductorMaterial>(v4(ball(R"("conductor" "rgb eta" [0.143 0.375 1.442] "rgb k" [3.983 2.386 1.603])")));
+  const Rgb one{1, 1, 1}, eta = gold.eta.value, k2 = gold.k.value * gold.k.value;
+  // As pbrt-v4 renders it head on, but for the red's excess over 1. One channel at a time gives 0.97, 0.80 and 0.32.
+  EXPECT_TRUE(near(((eta - one) * (eta - one) + k2) / ((eta + one) * (eta + one) + k2), {1, 0.787f, 0.330f}, 0.01));
 }
 
 TEST_F(Layers, OddValuesMeanWhatTheyDoInPbrt) {

@@ -152,8 +152,12 @@ struct MaterialReader {
       return;
     }
     const auto spectrum = [&](std::string_view name, std::string_view copper) {
-      const Parameter* given = p.find(name, type::spectrum);
-      return given ? colors.spectrum(*given) : p.has(name) ? Spectrum{} : named_index(copper);
+      if (const Parameter* given = p.find(name, type::spectrum)) return colors.spectrum(*given);
+      if (!p.has(name)) return named_index(copper);
+      // v4 makes a spectrum of each colour before it applies Fresnel's equations, which changes a gold's red by 5%.
+      const ColorInput rgb = color(name, 1);
+      if (rgb.texture != TextureId::none) return Spectrum{};
+      return smooth_spectrum({std::max(rgb.value.x, 0.f), std::max(rgb.value.y, 0.f), std::max(rgb.value.z, 0.f)});
     };
     const Spectrum eta = spectrum(eta_name, "metal-Cu-eta"), k = spectrum(k_name, "metal-Cu-k");
     material.fresnel = ConductorMaterial::Fresnel::complex_index;

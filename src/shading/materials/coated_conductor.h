@@ -56,8 +56,8 @@ class CoatedConductorBsdf {
     // Between two smooth layers, light meets the coat at one angle every time.
     const AlbedoTables::CoatedMetal& table = tables.coated_metal;
     const Mask rough = active & !polished;
-    const Vec2 layers =
-        axis::of_layers(select(top_.smooth(), 0.f, top_.mean_alpha()), select(metal.smooth(), 0.f, metal.mean_alpha()));
+    const Vec2 layers = axis::of_layers(select(top_.smooth(), 0.f, 0.5f * (top_alpha.x + top_alpha.y)),
+                                        select(metal.smooth(), 0.f, 0.5f * (metal_alpha.x + metal_alpha.y)));
     const Float at[] = {view_.wo.z, layers.x, layers.y, axis::of_eta(coat_.eta())};
     const Float first = select(rough, interpolate(table.first, at, rough) * AlbedoTables::CoatedMetal::scale, 1.f);
     const Float second =

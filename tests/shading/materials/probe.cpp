@@ -88,7 +88,7 @@ std::vector<Example> scattering_examples() {
       {"RoughCoat", CoatedDiffuseMaterial{orange, ggx(0.15f, 0.15f)}},
       {"SmoothCoatedMetal", CoatedConductorMaterial{.reflectance = orange, .roughness = ggx(0.2f, 0.5f)}},
       {"RoughCoatedMetal", CoatedConductorMaterial{.roughness = ggx(0.1f, 0.1f), .coat_roughness = ggx(0.3f, 0.3f)}},
-      {"HazyCoatedMirror", CoatedConductorMaterial{.thickness = {0.5f}, .interior = {orange, {0.3f}, 2}}},
+      {"HazyCoatedMirror", CoatedConductorMaterial{.thickness = {2}, .interior = {gray(1), {-0.3f}, 2}}},
       {"Translucent", TranslucentMaterial{orange, gray(0.6f), gray(0.4f), gray(0.5f), ggx(0.3f, 0.3f)}},
       {"Plastic", PlasticMaterial{orange, gray(0.5f), ggx(0.2f, 0.2f)}},
       {"SmoothPlastic", PlasticMaterial{orange, gray(0.5f), ggx(0, 0)}},
