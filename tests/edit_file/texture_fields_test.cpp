@@ -31,5 +31,14 @@ TEST(TextureFields, ReachMatricesArithmeticAndTiles) {
   EXPECT_EQ(edited_texture(UdimTexture{}, R"({"uv_shear": [0.5, 0]})").mapping.shear, (Vec2f{0.5f, 0}));
 }
 
+TEST(TextureFields, ReachPatternsAndTheirSpaces) {
+  EXPECT_EQ(edited_texture(SolidTexture{}, R"({"pattern": "marble", "octaves": 3, "offset": [1, 2, 3]})"),
+            (SolidTexture{SolidTexture::Kind::marble, Transform::translate({1, 2, 3}), 3}));
+  EXPECT_EQ(edited_texture(ProjectedTexture{}, R"({"projection": "radial"})").kind, ProjectedTexture::Kind::radial);
+  EXPECT_EQ(edited_texture(FacingTexture{}, R"({"direction": [2, 0, 0]})").direction, (Vec3f{2, 0, 0}));
+  EXPECT_EQ(edited_texture(BilinearTexture{}, R"({"at_10": [1, 0, 0]})").at_10, (Rgb{1, 0, 0}));
+  EXPECT_EQ(edited_texture(DotsTexture{}, R"({"inside": [1, 0, 0]})").inside.value, (Rgb{1, 0, 0}));
+}
+
 }  // namespace
 }  // namespace motu::edit_file

@@ -108,10 +108,10 @@ TEST_F(Looks, EightBitImagesAreDecodedAsEachDialectDoes) {
   };
   const Encoding srgb{Encoding::Curve::srgb};
   EXPECT_EQ(texture(v3, "").encoding, srgb);
-  EXPECT_EQ(texture(v3, "").channel, ImageTexture::Channel::luminance);
+  EXPECT_EQ(texture(v3, "").channel, ImageTexture::Channel::luma);
   EXPECT_EQ(texture(v3, R"("bool gamma" "false")").encoding, Encoding{});
   EXPECT_EQ(texture(v4, "").encoding, srgb);
-  EXPECT_EQ(texture(v4, "").channel, ImageTexture::Channel::alpha);
+  EXPECT_EQ(texture(v4, "").channel, ImageTexture::Channel::encoded_alpha);
   EXPECT_EQ(texture(v4, R"("string encoding" "gamma 2.5")").encoding, (Encoding{Encoding::Curve::gamma, 2.5f}));
   EXPECT_EQ(light<EnvironmentLight>(v3, R"("infinite" "string mapname" "a.png")").encoding, Encoding{});
   EXPECT_EQ(light<EnvironmentLight>(v4, R"("infinite" "string filename" "a.png")").encoding, srgb);

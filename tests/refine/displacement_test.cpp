@@ -79,6 +79,13 @@ TEST(Displacement, FollowsAGraphOfImagesAndRecomputesNormals) {
   }
 }
 
+TEST(Displacement, ReadsSolidTexturesAtTheMeshsOwnPositions) {
+  const SolidTexture cubes{SolidTexture::Kind::checks,
+                           Transform::translate({0.55, 0, 0.5}) * Transform::scale({1, 0, 1})};
+  for (const Vec3f& p : refined(unit_quad(), {}, Displacement{first_texture, 1, 0, 0.3f}, {cubes}).positions)
+    EXPECT_EQ(p.z, p.x > 0.45f ? 1 : 0);
+}
+
 TEST(Displacement, DetailFinerThanTheMeshIsAveraged) {
   // Every vertex falls between two white texels.
   const ImageTexture stripes = image_of(256, [](int x, int) { return (x + 1) % 4 < 2 ? 1.f : 0.f; });

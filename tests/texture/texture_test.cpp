@@ -1,4 +1,5 @@
 // Built once with scalar lanes and once with SIMD ones.
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <array>
@@ -282,10 +283,11 @@ TEST(TextureGraph, TheDeepestRunsAndLargerOnesAreRefused) {
   deep.finish();
   EXPECT_EQ(filtered(deep, static_cast<int>(last), {0, 0}).x, 0.25f);
 
-  TextureStore wide;  // Doubles with each texture.
-  wide.add(ProductTexture{});
-  for (int i = 0; i < 6; ++i) wide.add(ProductTexture{input(i), input(i)});
-  EXPECT_THROW(wide.add(ProductTexture{input(6), input(6)}), Error);
+  TextureStore wide;  // Each link takes four steps, with its constants.
+  wide.add(BilinearTexture{});
+  const auto wider = [&] { wide.add(MatrixTexture{input(static_cast<int>(wide.size()) - 1)}); };
+  while (5 + 4 * wide.size() <= TextureStep::max_steps) wider();
+  EXPECT_THAT(wider, ::testing::ThrowsMessage<Error>(::testing::HasSubstr("textures and constants")));
 }
 
 TEST(TextureStore, RefusesMalformedTexturesAndAddsNothing) {
