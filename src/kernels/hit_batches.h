@@ -163,7 +163,7 @@ class HitBatches {
       if (needs.coordinates) transpose(words.coordinates, lanes.coordinates, lane);
       if (needs.coordinates) prefetch_face(scene_.textures, words.coordinates.color_texture, words.coordinates.face);
       if (needs.derivatives) transpose(words.derivatives, lanes.derivatives, lane);
-      if (needs.bending) transpose(words.bending, lanes.bending, lane);
+      if (needs.relief) transpose(words.relief, lanes.relief, lane);
     }
   }
 

@@ -54,14 +54,17 @@ struct SurfaceWords {
     Vector3<F> dpdu, dpdv;  ///< Zero if there are none.
     Vector2<F> face_per_u, face_per_v;
   } derivatives;
-  Bending<F> bending;
+
+  struct ReliefWords : Bending<F> {
+    I tangent_rule;
+  } relief;
 };
 using HitWords = SurfaceWords<float, std::int32_t, std::uint32_t>;
 using HitLanes = SurfaceWords<Float, Int, UInt>;
 
 /// The parts that a batch of hits needs, besides their `place`.
 struct HitNeeds {
-  bool lamp, controls, later, coordinates, derivatives, cut_out, interior, bending;
+  bool lamp, controls, later, coordinates, derivatives, cut_out, interior, relief;
 
   /// To tell which side of a hit a ray is on, and what lies there.
   MOTU_FN static HitNeeds of_sides(const SceneView& scene) {
@@ -77,7 +80,7 @@ struct HitNeeds {
             derivatives,
             false,
             scene.has_volumes(),
-            shader.relief == ReliefKind::bump};
+            shader.relief != ReliefKind::none};
   }
 };
 
@@ -126,7 +129,7 @@ MOTU_FN HitWords read_hit(const SceneView& scene, const Hit& hit, const Shape& s
                                                          : read_quadric(hit, with_uvs);
   Bending<double> bending{};
   if (hit.form == Hit::Form::quadric) {
-    if (needs.bending) bending = quadric_bending(hit, surface);
+    if (needs.relief) bending = quadric_bending(hit, surface);
     leave(Pose(hit.quadric().placement), with_uvs, surface);
   }
   HitWords out{};
@@ -134,7 +137,7 @@ MOTU_FN HitWords read_hit(const SceneView& scene, const Hit& hit, const Shape& s
     out.in_object = point_of(surface.point + hit.object_anchor(), normalize(surface.normal));
   const bool own_tangents = needs.derivatives && has_own_tangents(hit, shape);
   MeshTangents tangents = own_tangents ? mesh_tangents(hit, shape, surface) : MeshTangents{};
-  if (needs.bending && own_tangents) bending = triangle_bending(surface);
+  if (needs.relief && own_tangents) bending = triangle_bending(surface);
   Matrix3<float> world_from_normal;
   for (int level = hit.depth - 1; level >= 0; --level) {
     const Pose pose = hit.pose(level);
@@ -189,8 +192,10 @@ MOTU_FN HitWords read_hit(const SceneView& scene, const Hit& hit, const Shape& s
     out.derivatives.dpdu = tangents.along.as<float>();
     out.derivatives.dpdv = tangents.across.as<float>();
   }
-  if (needs.bending)
-    out.bending = {world_from_normal * bending.dndu.as<float>(), world_from_normal * bending.dndv.as<float>()};
+  if (needs.relief) {
+    out.relief = {{world_from_normal * bending.dndu.as<float>(), world_from_normal * bending.dndv.as<float>()},
+                  static_cast<std::int32_t>(shape.tangent_rule)};
+  }
   return out;
 }
 

@@ -115,7 +115,7 @@ MOTU_FN void texture_vertex(const SceneView& scene, const ShaderRecord& shader, 
 
   TexturePoint centre = texture_point(hit, vertex.cone.width, {0.5f, 0.5f});
   const HitLanes::Derivatives& rates = hit.derivatives;
-  ReliefSite site{centre.uv, rates.dpdu, rates.dpdv, centre.footprint, hit.bending.dndu, hit.bending.dndv};
+  ReliefSite site{centre.uv, rates.dpdu, rates.dpdv, centre.footprint, hit.relief.dndu, hit.relief.dndv};
   WorldPoint<Float> moved;
   if (scene.textures.has_solids) {
     const Int relief = gather(scene.materials.materials, &MaterialRecord::relief, hit.place.material, vertex.active);
@@ -133,6 +133,7 @@ MOTU_FN void texture_vertex(const SceneView& scene, const ShaderRecord& shader, 
     if (scene.textures.has_solids) moved.fine = hit.place.fine + site.dpdu * step.x + site.dpdv * step.y;
     return evaluate_texture(scene.textures, texture, point, active, true);
   };
+  vertex.normals.wedge = wedge_rule(shader, hit.relief.tangent_rule);
   add_relief(scene.materials, shader, hit.place.material, site, vertex.incoming, beside, vertex.active, vertex.normals);
 }
 

@@ -192,8 +192,8 @@ class MeshReader {
 
   void orient_as_pbrt_would(const Mesh& mesh, std::size_t patches) {
     // A patch keeps its true tangents. A mesh has one rule, so it takes that of most of its faces.
-    if (appearance_.displacement || 3 * patches <= mesh.indices.size() / 3)
-      appearance_.tangent_rule = context_.v3() ? TangentRule::pbrt_v3 : TangentRule::pbrt_v4;
+    if (!appearance_.displacement && 3 * patches > mesh.indices.size() / 3)
+      appearance_.tangent_rule = TangentRule::of_uvs;
     // v3's light samples, which bring most of a lamp's light, go by vertex normals as they are written.
     const bool has_normals = !mesh.normals.empty() || shape_.kind == "loopsubdiv";
     if (context_.v3() && appearance_.emission && has_normals && shape_.attributes.reversed)

@@ -42,6 +42,7 @@ void ShapeReader::read_alpha() {
 
 void ShapeReader::read_appearance() {
   appearance.visibility = Controls::visibility(p);
+  appearance.tangent_rule = context.v3() ? TangentRule::pbrt_v3 : TangentRule::pbrt_v4;
   appearance.lit_by = controls.lit_by(p).value_or(default_channels);
   appearance.name = p.text("name", appearance.name);
   if (p.place.file) appearance.file = *p.place.file;

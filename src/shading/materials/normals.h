@@ -8,6 +8,8 @@
 //   energy and the MIS weights of any lobe, and light fades out towards the horizon.
 // - The smooth normal's wedge is lit from the curved surface that the vertex normals describe (Hanika 2021, "Hacking
 //   the shadow terminator"). A bounce into it is folded back out of the geometry.
+//
+// pbrt does otherwise in relief's wedge, and its pictures show it where bumps are steep. `WedgeRule` has its ways.
 #pragma once
 #include "math/octahedral.h"
 #include "shading/materials/bsdf.h"
@@ -45,11 +47,20 @@ struct Departure {
   Float pdf;       ///< For MIS: infinite where sampling lights cannot find the same light.
 };
 
+/// The lanes that do not squeeze relief's wedge into a band.
+struct WedgeRule {
+  /// Directions in it stand for their opposites. A diffuse lobe then takes light by the size of its cosine, as in v3.
+  Mask reverses = false;
+  /// Bounces into it go on through the surface.
+  Mask leaks = false, mirrors_leak = false;
+};
+
 /// All unit length, in world space, and to the front. The viewer is on the same side of all three.
 class Normals {
  public:
   Vec3 geometric, smooth;
   Frame frame;  ///< The BSDF's.
+  WedgeRule wedge;
 
   Normals() = default;
   /// `incoming` is the direction of the ray that hit. Vertex normals decide which side is the front.
@@ -79,7 +90,11 @@ class Normals {
   /// `direction` is towards the light. `clearance` is how far from the geometry a ray must start.
   MOTU_FN Incidence incidence(const Vec3& direction, Float clearance) const {
     const Float side = copysign(1.f, dot(direction, smooth));
-    const Squeezed seen = tilted_ ? Band(*this, direction, side).released() : Squeezed{direction, 1.f};
+    Squeezed seen{direction, 1.f};
+    if (tilted_) {
+      const Mask behind = wedge.reverses & (side * dot(direction, frame.z) < 0.f);
+      seen = unless_plain(Band(*this, direction, side).released(), select(behind, -direction, direction));
+    }
     const Vec3 wi = frame.to_local(seen.direction);
     // Steeper rays clear the facets anyway, and from the true surface they keep their contact shadows.
     const Float cosine = side * dot(direction, geometric), lift = bulge(side) * saturate(1.f - 4.f * cosine);
@@ -91,16 +106,20 @@ class Normals {
     const Float side = copysign(1.f, sample.wi.z);
     Vec3 direction = frame.to_world(sample.wi);
     Float pdf = sample.pdf;
+    Mask leaks = false;
     if (tilted_) {
+      const Mask in_wedge = side * dot(direction, smooth) < 0.f;
+      leaks = in_wedge & ((sample.specular & wedge.mirrors_leak) | ((!sample.specular) & wedge.leaks));
       // A mirror's picture stays undistorted: no light sample has to agree with it.
-      const Squeezed moved = Band(*this, direction, side).squeezed();
+      const Squeezed moved = unless_plain(Band(*this, direction, side).squeezed(),
+                                          select(in_wedge & wedge.reverses, -direction, direction));
       direction = select(sample.specular, direction, moved.direction);
       pdf *= moved.density;
     }
     const Float cosine = dot(direction, geometric);
-    const Mask folded = side * cosine < 0.f;
+    const Mask folded = (side * cosine < 0.f) & !leaks;
     return {normalize(select(folded, direction - geometric * (2.f * cosine), direction)),
-            select(sample.specular | (folded & (bulge(side) <= 0.f)), float{infinity}, pdf)};
+            select(sample.specular | leaks | (folded & (bulge(side) <= 0.f)), float{infinity}, pdf)};
   }
 
  private:
@@ -143,6 +162,11 @@ class Normals {
     Vec3 direction_, up_, outward_;
     Float height_, depth_, top_;
   };
+
+  MOTU_FN Squeezed unless_plain(const Squeezed& banded, const Vec3& plain) const {
+    const Mask is_plain = wedge.reverses | wedge.leaks;
+    return {select(is_plain, plain, banded.direction), select(is_plain, 1.f, banded.density)};
+  }
 
   static MOTU_FN Mask is_unit(const Vec3& v) { return abs(dot(v, v) - 1.f) < 0.01f; }
 

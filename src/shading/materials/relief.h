@@ -1,5 +1,6 @@
 // Bump and normal maps.
 #pragma once
+#include "motu/shapes.h"
 #include "shading/materials/normals.h"
 
 namespace motu::inline MOTU_TARGET {
@@ -12,6 +13,15 @@ struct ReliefSite {
   Vec3 dndu = splat(0.f), dndv = splat(0.f);
   Float aspect = 1.f;  ///< Lengthens the step along u, and shortens that along v.
 };
+
+/// For shapes with these numbers of a `TangentRule`. What pbrt lacks, or loses there, keeps the band.
+MOTU_FN WedgeRule wedge_rule(const ShaderRecord& shader, Int tangent_rule) {
+  if (shader.has_subsurface() || shader.is_water || shader.passes_shadows) return {};
+  const Mask v3 = tangent_rule == static_cast<int>(TangentRule::pbrt_v3),
+             v4 = tangent_rule == static_cast<int>(TangentRule::pbrt_v4);
+  const bool is_glossy = shader.type == MaterialType::conductor || shader.type == MaterialType::dielectric;
+  return {Mask(v3 & Mask(!is_glossy)), v4, Mask(v3 | v4)};
+}
 
 /// Applies the relief of `material`, if `shader` has any. `lookup` is `Color(Int texture, Vec2 uv_offset, Mask
 /// active)`, and has no noise.

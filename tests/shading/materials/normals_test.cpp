@@ -56,6 +56,27 @@ TEST(Relief, BouncesAndLightSamplesAgree) {
   }
 }
 
+TEST(Relief, PbrtsRulesLeaveTheCosineAsItIs) {
+  const Probe probe(DiffuseMaterial{gray(1)});
+  const Vec3 normal = normalize(Vec3{1, 0, 1}), facing = normalize(Vec3{4, 0, 1}), behind = normalize(Vec3{-4, 0, 1});
+  Spot v3{probe, tilted(normal, -up), up}, v4 = v3;
+  v3.normals.wedge = {.reverses = true};
+  v4.normals.wedge = {.leaks = true};
+  for (const Spot& spot : {v3, v4}) EXPECT_NEAR(spot.lit_from(facing).value.x, dot(facing, normal) / pi, 1e-6f);
+  EXPECT_NEAR(v3.lit_from(behind).value.x, -dot(behind, normal) / pi, 1e-6f);
+  EXPECT_EQ(v4.lit_from(behind).value.x, 0);
+
+  const auto bounce = [&](Rng& rng) { return std::optional(v3.normals.departure(v3.sample(rng)).direction); };
+  EXPECT_TRUE(samples_follow_pdf(bounce, [&](const Vec3f& direction) { return v3.lit_from(direction).pdf; }));
+  Rng rng(2);
+  RunningMean leaked;
+  for (int i = 0; i < 20'000; ++i) {
+    const Departure departure = v4.normals.departure(v4.sample(rng));
+    leaked.add(departure.direction.z < 0 && departure.pdf == infinity);
+  }
+  EXPECT_NEAR(leaked.mean(), (1 - normal.z) / 2, 4.5 * leaked.standard_error());
+}
+
 TEST(Relief, KeepsAllTheLightAndFadesTowardsTheHorizon) {
   const Probe white(DiffuseMaterial{gray(1)});
   for (const float slope : {0.1f, 0.6f, 5.f}) {
