@@ -78,9 +78,8 @@ Light LightReader::infinite(const Transform& world_from_light) const {
     if (light.mapping == SkyMapping::lat_long)
       context.report(Finding::note, file->place, "{} is twice as wide as high, so it is read as lat-long",
                      file->text());
-    // Behind a portal v4 interpolates the map, and takes no notice of "L".
-    light.nearest = light.mapping == SkyMapping::equal_area && !light.portal && !smooth;
-    if (light.portal) light.scale = scale();
+    light.nearest = light.mapping == SkyMapping::equal_area && !smooth;
+    if (light.portal) light.scale = scale();  // v4 then takes no notice of "L".
   }
 
   if (light.portal && !file) {

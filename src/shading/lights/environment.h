@@ -48,7 +48,7 @@ MOTU_FN Color map_texel(const EnvironmentTable& sky, const SkyRecord& map, Int i
 /// At a point of the unit square.
 MOTU_FN Color map_radiance(const EnvironmentTable& sky, const SkyRecord& map, const Vec2& uv, Mask active) {
   const auto texel = [&](Int index) { return map_texel(sky, map, index, active); };
-  if (map.nearest) {
+  if (shows_texels(map)) {
     const Int column = cell_at(uv.x * static_cast<float>(map.width), map.width);
     const Int row = cell_at(uv.y * static_cast<float>(map.height), map.height);
     return texel((row + 1) * (map.width + 2) + column + 1) * broadcast(map.scale);
@@ -97,7 +97,7 @@ MOTU_FN void add_sky(const EnvironmentTable& table, const SkyRecord& sky, const 
     sum.radiance = select(active, sum.radiance + broadcast(sky.scale), sum.radiance);
     return;
   }
-  const Vec3 stretched = sky.map_from_world.as<Float>() * world_direction;
+  const Vec3 stretched = sky.map_from_world.as<Float>() * lookup_direction(sky, world_direction);
   const Float stretch = length(stretched);
   const Vec3 direction = stretched / stretch;
   const Vec2 uv = sky.equal_area ? equal_area_from_direction(direction) : lat_long_from_direction(direction);

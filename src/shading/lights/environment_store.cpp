@@ -128,8 +128,8 @@ class BrightnessGrid {
  public:
   BrightnessGrid(const EnvironmentTable& sky, const SkyRecord& map)
       : columns_(map.columns), cells_(static_cast<std::size_t>(map.columns) * map.rows) {
-    const std::vector<CellSpan> across = cell_spans(map.width, map.columns, map.nearest),
-                                down = cell_spans(map.height, map.rows, map.nearest);
+    const std::vector<CellSpan> across = cell_spans(map.width, map.columns, shows_texels(map)),
+                                down = cell_spans(map.height, map.rows, shows_texels(map));
     tbb::parallel_for(0, map.rows, [&](int row) {
       std::vector<float> line(map.width + 2);
       int texel = down[row].first * (map.width + 2);
@@ -146,7 +146,7 @@ class BrightnessGrid {
 
   /// Of the cell that a direction in the world falls in. `map` is the one that it was made from.
   float towards(const SkyRecord& map, const Vec3f& world_direction) const {
-    const Vec3f direction = normalize(map.map_from_world * world_direction);
+    const Vec3f direction = normalize(map.map_from_world * lookup_direction(map, world_direction));
     const Vec2f uv = map.equal_area ? equal_area_from_direction(direction) : lat_long_from_direction(direction);
     return cells_[cell_at(uv.y * map.rows, map.rows) * columns_ + cell_at(uv.x * columns_, columns_)];
   }

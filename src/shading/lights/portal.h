@@ -26,6 +26,26 @@ MOTU_FN Vec3 portal_direction(const PortalRecord& portal, const Vec2& place) {
   return normalize(portal.world_from_portal.as<Float>() * Vec3{sin(a) * cos_b, cos_a * sin(b), cos_a * cos_b});
 }
 
+/// Whether a sky's own texels are what shows, each in one colour.
+MOTU_FN bool shows_texels(const SkyRecord& sky) { return sky.nearest && sky.portal.cells == 0; }
+
+/// Behind a portal, `nearest` means what it does in pbrt-v4: the sky is constant over each cell of a grid, of the map's
+/// size, in the portal's angles. Returns the direction in the world of the middle of such a cell.
+[[gnu::noinline]] MOTU_FN Vec3 middle_of_portal_texel(const SkyRecord& sky, const Vec3& world_direction) {
+  const PortalRecord& portal = sky.portal;
+  const Vec2 place = portal_place(portal, portal.portal_from_world.as<Float>() * world_direction);
+  const auto middle = [&](Float along, int texels) {
+    const float size = static_cast<float>(portal.cells) / static_cast<float>(texels);
+    return (to_float(cell_at(along / size, texels)) + 0.5f) * size;
+  };
+  return portal_direction(portal, {middle(place.x, sky.width), middle(place.y, sky.height)});
+}
+
+/// Where a sky's map is looked up for a ray in this unit direction.
+MOTU_FN Vec3 lookup_direction(const SkyRecord& sky, const Vec3& world_direction) {
+  return sky.nearest && sky.portal.cells > 0 ? middle_of_portal_texel(sky, world_direction) : world_direction;
+}
+
 /// The solid angle of a unit of the table's area, about a direction that has unit length in the world and is given in
 /// the portal's space.
 MOTU_FN Float portal_steradians(const PortalRecord& portal, const Vec3& direction) {

@@ -17,7 +17,6 @@ EnvironmentLight sky_with_sun(float sun) {
   const auto bytes = std::as_bytes(std::span(texels));
   return {.map = std::make_shared<Image>(64, 64, 1, TexelType::f32, std::vector(bytes.begin(), bytes.end())),
           .mapping = EnvironmentLight::Mapping::equal_area,
-          .nearest = true,
           .portal = skylight};
 }
 
@@ -87,6 +86,20 @@ TEST(Portal, SamplesFollowThePdfAloneAndAmongOtherSkies) {
   };
   check({sky_with_sun(30)});
   check({sky_with_sun(30), door, open});
+}
+
+TEST(Portal, WithoutInterpolationTheSkyIsConstantOverCellsOfItsAngles) {
+  EnvironmentLight sky = sky_with_sun(100);
+  sky.portal = Portal{{-1, -1, 1}, {2, 0, 0}, {0, 2, 0}};
+  const Room smooth{sky};
+  sky.nearest = true;
+  const Room blocky{sky};
+  const auto in_cells = [](double x, double y) {
+    return Vec3d{std::tan(x * pi / 64), std::tan(y * pi / 64), 1}.as<float>();
+  };
+  const float middle = smooth.seen(origin, in_cells(3.5, -1.5)).radiance.x;
+  ASSERT_GT(middle, 2);
+  for (const double x : {3.05, 3.95}) EXPECT_NEAR(blocky.seen(origin, in_cells(x, -1.9)).radiance.x, middle, 0.01);
 }
 
 TEST(Portal, OneWithoutAnAreaIsRefused) {
