@@ -4,6 +4,7 @@ project(motu VERSION 0.1.0 LANGUAGES CXX)
 option(MOTU_TESTS "Build the tests" ON)
 option(MOTU_BENCH "Build the benchmark programs" ON)
 option(MOTU_HYDRA "Build the Hydra render delegate" ON)
+option(MOTU_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
 option(MOTU_CUDA "Compile the integrator's stages with nvcc, where it is installed" ON)
 
 set(CMAKE_CXX_STANDARD 20)
