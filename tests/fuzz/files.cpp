@@ -48,8 +48,12 @@ std::string confined(std::string text) {
   const auto at = [&](std::size_t i) -> unsigned char { return i < text.size() ? text[i] : 0; };
   for (std::size_t i = 0; i < text.size(); ++i) {
     const bool is_obj_corner = at(i - 1) == '/' && std::isdigit(at(i - 2)) != 0;  // As in 1//2.
-    const bool is_slash = text[i] == '/' || text[i] == '\\';
-    const bool could_start_a_path = is_slash && std::isalnum(at(i - 1)) == 0 && !is_obj_corner;
+    const bool is_within_a_name = std::isalnum(at(i - 1)) != 0 || at(i - 1) == ':' || is_obj_corner;
+    // In a pbrt name, a tab may be what has become of a backslash and a t.
+    const bool is_escaped_letter =
+        text[i] == '\b' || text[i] == '\f' || text[i] == '\t' || (text[i] == '\r' && at(i + 1) != '\n');
+    if (is_escaped_letter && !is_within_a_name) text[i] = ' ';
+    const bool could_start_a_path = (text[i] == '/' || text[i] == '\\') && !is_within_a_name;
     const bool is_json_code = text[i] == '\\' && at(i + 1) == 'u';
     const bool is_gzip_mark = text[i] == '\x1f' && at(i + 1) == 0x8b;
     if (could_start_a_path || is_json_code || is_gzip_mark || (text[i] == '.' && at(i - 1) == '.')) text[i] = '_';
@@ -79,7 +83,10 @@ void SceneFolder::add(const std::string& name, std::string_view bytes) const {
 }
 
 void SceneFolder::will_use(const fs::path& path, Use /*use*/) {
-  if (path.lexically_normal().native().starts_with(scratch_.path().native() + "/")) return;
+  constexpr std::string_view working_folder = "/proc/self/cwd";
+  std::string name = path.lexically_normal();
+  if (name.starts_with(working_folder)) name.replace(0, working_folder.size(), fs::current_path());
+  if (name.starts_with(scratch_.path().native() + "/")) return;
   std::fprintf(stderr, "%s is outside the scratch folder\n", path.c_str());
   std::abort();
 }

@@ -16,8 +16,8 @@ std::map<std::string, std::string> project_files(const std::filesystem::path& fo
 /// The quoted text in the C++ files of `folder` of the project, which has every keyword that they know.
 std::string literals_in(const std::filesystem::path& folder);
 
-/// `text`, changed so that no name in it leads out of its folder, even once its escapes are undone: a slash only
-/// follows a letter or digit, and no dot follows a dot.
+/// `text`, changed so that no name in it leads out of its folder, even once its escapes are undone: a slash, or what
+/// stands for one, only follows a letter, a digit or a colon, and no dot follows a dot.
 std::string confined(std::string text);
 
 /// A scratch folder. As the log of an import, it ends the program before any path outside it is used.
@@ -34,6 +34,18 @@ class SceneFolder final : public InputLog {
  private:
   testing::ScratchFolder scratch_;
   std::filesystem::path root_ = scratch_.path() / "scene";
+};
+
+/// A pbrt scene's files are also looked for in the working folder, which is `folder` while this lasts.
+class WorkingFolder {
+ public:
+  explicit WorkingFolder(const std::filesystem::path& folder) { std::filesystem::current_path(folder); }
+  ~WorkingFolder() { std::filesystem::current_path(before_); }
+  WorkingFolder(const WorkingFolder&) = delete;
+  WorkingFolder& operator=(const WorkingFolder&) = delete;
+
+ private:
+  std::filesystem::path before_ = std::filesystem::current_path();
 };
 
 }  // namespace motu::fuzz

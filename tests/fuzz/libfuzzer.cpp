@@ -30,13 +30,20 @@ Fuzzing& fuzzing() {
 
 }  // namespace
 
+/// As under a memory cap: a library's `malloc` of a size from the file may fail, and a huge `new` is a fault.
+extern "C" [[gnu::visibility("default")]] const char*
+__asan_default_options() {  // NOLINT(bugprone-reserved-identifier)
+  return "max_allocation_size_mb=512:allocator_may_return_null=1";
+}
+
 /// Adds the defaults before the user's options and, unless single inputs are to be run again, the seeds after the
 /// user's corpus.
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  // Clearing huge pages would take most of the time.
   auto& [one_thread, target, mutator, folder, words, arguments] = fuzzing();
   const std::string dictionary = folder.write("words", fmt::format("\"{}\"\n", fmt::join(mutator.words(), "\"\n\"")));
-  words = {**argv, "-dict=" + dictionary, "-max_len=8192", "-timeout=20", "-malloc_limit_mb=1024"};
+  words = {**argv, "-dict=" + dictionary, "-max_len=8192", "-timeout=20",
+           "-artifact_prefix=" + (std::filesystem::current_path() / "").string()};
   words.insert(words.end(), *argv + 1, *argv + *argc);
   if (std::none_of(*argv + 1, *argv + *argc, [](const char* word) { return std::filesystem::is_regular_file(word); })) {
     for (std::size_t i = 0; i < target.seeds.size(); ++i) folder.write(fmt::format("seeds/{}", i), target.seeds[i]);

@@ -3,6 +3,7 @@
 #include "usd/materialx/document.h"
 
 #include <pugixml.hpp>
+#include <pxr/base/tf/errorMark.h>
 #include <pxr/base/tf/stringUtils.h>
 #include <pxr/usd/sdf/attributeSpec.h>
 #include <pxr/usd/sdf/primSpec.h>
@@ -84,7 +85,7 @@ class MaterialXReader {
     const SdfPrimSpecHandle materials = SdfPrimSpec::New(top, "Materials", SdfSpecifierDef);
     layer_->SetDefaultPrim(top->GetNameToken());
     for (const Element& include : root().children("xi:include"))
-      layer_->InsertSubLayerPath(attribute_of(include, "href"));
+      layer_->InsertSubLayerPath(file_name(include, attribute_of(include, "href")));
     for (const Element& material : root().children("surfacematerial")) add_material(materials, material);
     return layer_;
   }
@@ -94,6 +95,16 @@ class MaterialXReader {
   Location place(const Element& element) const { return place(element.offset_debug()); }
   Location place(std::ptrdiff_t offset) const {
     return {file_, static_cast<std::uint64_t>(1 + std::ranges::count(text_.substr(0, offset), '\n'))};
+  }
+
+  /// USD takes a name that it cannot hold for a mistake of the program, and says nothing of where it is.
+  std::string file_name(const Element& element, const std::string& name) const {
+    const TfErrorMark complaints;
+    const bool is_valid = !SdfAssetPath(name).GetAssetPath().empty();
+    complaints.Clear();
+    if (!is_valid)
+      throw Error(place(element), "a file's name is {:?}; expected UTF-8, without control characters", name);
+    return name;
   }
 
   SdfPrimSpecHandle define(const SdfPrimSpecHandle& parent, const std::string& name, const char* type,
@@ -250,7 +261,7 @@ class MaterialXReader {
     if (type == "filename") {
       // USD's own reader ignores the prefix, so documents that were made for it repeat that in each name.
       const std::string prefix = inherited_attribute(port, "fileprefix");
-      value = SdfAssetPath(text.starts_with(prefix) ? text : prefix + text);
+      value = SdfAssetPath(file_name(port, text.starts_with(prefix) ? text : prefix + text));
     }
     if (value.IsEmpty()) return;
     if (value.GetType() != attribute->GetTypeName().GetType())

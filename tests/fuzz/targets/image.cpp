@@ -40,6 +40,7 @@ Target image_target() {
   using namespace std::string_literals;
   Target target{read_image_input,
                 {std::string(sample_ppm), "P5\n2 1\n65535\nabcd",
+                 "qoif\0\0\0\4\0\0\0\2\4\0\xfeRGB\xffRGBA\x55\xa1\x77\x09\xc2\0\0\0\0\0\0\0\1"s,
                  "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\nabc\x80xyz\x81",
                  "\0\0\2\0\0\0\0\0\0\0\0\0\2\0\1\0\x18\0bgrBGR"s}};
   Picture picture{.width = 5, .height = 3, .window = {0, 0, 5, 3}};

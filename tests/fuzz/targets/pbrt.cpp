@@ -19,6 +19,7 @@ std::map<std::string, std::string> pbrt_assets() {
 void read_pbrt_input(std::string_view input) {
   static const std::map<std::string, std::string> assets = pbrt_assets();
   SceneFolder folder(input, "scene.pbrt");
+  const WorkingFolder working(folder.path());
   for (const auto& [name, bytes] : assets)
     if (input.find(name) != std::string_view::npos) folder.add(name, bytes);
   build_scene([&](SceneSink& sink, Diagnostics& diagnostics) {

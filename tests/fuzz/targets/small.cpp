@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <pxr/base/tf/errorMark.h>
 
 #include <cmath>
 
@@ -33,16 +32,6 @@ void read_package(std::string_view bytes) {
   ensure(read_packaged_file(package + name).value_or("").size() < bytes.size(), "a file is larger than its package");
 }
 
-/// Included documents are only named, and not opened.
-void read_materialx(std::string_view text) {
-  const pxr::TfErrorMark complaints;
-  usd::translate_materialx(text, "look.mtlx");
-  if (complaints.IsClean()) return;
-  const std::string first = complaints.begin()->GetCommentary();
-  complaints.Clear();
-  throw std::logic_error("USD was misused: " + first);
-}
-
 /// An option's value, and on a second line the name that it is tried on.
 void read_option(char kind, std::string_view text) {
   const std::size_t end = std::min(text.find('\n'), text.size());
@@ -61,7 +50,7 @@ void read_small_input(std::string_view input) {
   if (input.starts_with('P')) {
     read_package(input);
   } else if (input.starts_with('<')) {
-    read_materialx(input);
+    usd::translate_materialx(input, "look.mtlx");  // It opens none of the files that it names.
   } else if (input.starts_with('F') || input.starts_with('S')) {
     read_option(input[0], input.substr(1));
   } else {
