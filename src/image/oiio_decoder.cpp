@@ -20,6 +20,8 @@ namespace {
 
 using OIIO::TypeDesc;
 
+constexpr double gif_texels_per_byte = 4096;
+
 TypeDesc oiio_type(TexelType type) {
   constexpr TypeDesc types[] = {TypeDesc::UINT8, TypeDesc::UINT16, TypeDesc::HALF, TypeDesc::FLOAT};
   return types[static_cast<int>(type)];
@@ -113,6 +115,9 @@ class OiioDecoder final : public Decoder {
       proxy_ = std::make_unique<WatchedFile>(path);
     }
     if (!proxy_->opened()) throw Error(where, "cannot read the image: {}", proxy_->error());
+    // Merely opening a GIF clears a canvas of the size that it claims.
+    if (std::uint16_t sides[2]; format == "gif" && proxy_->pread(sides, sizeof sides, 6) == sizeof sides)
+      check_size(file_, sides[0], sides[1], gif_texels_per_byte);
     OIIO::ImageSpec wishes;
     wishes.attribute("oiio:UnassociatedAlpha", 1);
     input_ = OIIO::ImageInput::create(format);
@@ -184,12 +189,7 @@ class OiioDecoder final : public Decoder {
     if (spec.deep || spec.depth != 1 || spec.nchannels < 1)
       throw Error(where, "the image is deep, a volume or without channels; expected a flat picture");
     // These are given memory for the whole picture before any of it is read.
-    check_size(file_, spec.width, spec.height,
-               is("pnm")     ? 8
-               : is("targa") ? 64
-               : is("jpeg")  ? 1024
-               : is("gif")   ? 4096
-                             : HUGE_VAL);
+    check_size(file_, spec.width, spec.height, is("pnm") ? 8 : is("targa") ? 64 : is("jpeg") ? 1024 : HUGE_VAL);
     if (spec.tile_width > 0) check_size(file_, spec.tile_width, spec.tile_height, HUGE_VAL);
     // A photograph's orientation tag is ignored, as in pbrt. In a Radiance file it is the order of the rows.
     if (is("hdr") && spec.get_int_attribute("Orientation", 1) != 1)

@@ -16,5 +16,12 @@ TEST(FuzzFaults, MaterialXNamesFilesThatUsdCannot) {
   expect_refused(small_target(), "<materialx><xi:include href=\"\xff\"/></materialx>", "expected UTF-8");
 }
 
+TEST(FuzzFaults, AGifClaimsAVastCanvas) {
+  using namespace std::string_literals;
+  const std::string frame = "\0\0\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"s;
+  expect_refused(image_target(), "GIF89a\xff\xff\xff\xff" + frame, "the image is 65535x65535");
+  expect_refused(image_target(), "GIF89a\xff\x3f\xff\x3f" + frame, "too short for 16383x16383");
+}
+
 }  // namespace
 }  // namespace motu::fuzz

@@ -38,11 +38,13 @@ void read_image_input(std::string_view input) {
 
 Target image_target() {
   using namespace std::string_literals;
-  Target target{read_image_input,
-                {std::string(sample_ppm), "P5\n2 1\n65535\nabcd",
-                 "qoif\0\0\0\4\0\0\0\2\4\0\xfeRGB\xffRGBA\x55\xa1\x77\x09\xc2\0\0\0\0\0\0\0\1"s,
-                 "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\nabc\x80xyz\x81",
-                 "\0\0\2\0\0\0\0\0\0\0\0\0\2\0\1\0\x18\0bgrBGR"s}};
+  Target target{
+      read_image_input,
+      {std::string(sample_ppm), "P5\n2 1\n65535\nabcd",
+       "qoif\0\0\0\4\0\0\0\2\4\0\xfeRGB\xffRGBA\x55\xa1\x77\x09\xc2\0\0\0\0\0\0\0\1"s,
+       "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\nabc\x80xyz\x81",
+       "\0\0\2\0\0\0\0\0\0\0\0\0\2\0\1\0\x18\0bgrBGR"s, "GIF89a\1\0\1\0\x80\0\0rgbRGB,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"s,
+       "BM\x3a\0\0\0\0\0\0\0\x36\0\0\0\x28\0\0\0\1\0\0\0\1\0\0\0\1\0\x18\0"s + std::string(24, 0) + "bgr."}};
   Picture picture{.width = 5, .height = 3, .window = {0, 0, 5, 3}};
   for (int i = 0; i < 5 * 3 * 4; ++i) picture.rgba.push_back(static_cast<float>(i % 7) / 7);
   for (const char* name : {"a.png", "a.exr", "a.pfm", "a.jpg"}) target.seeds.push_back(encode_picture(name, picture));
