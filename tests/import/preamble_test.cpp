@@ -81,6 +81,27 @@ TEST_F(Preamble, OnlyWhatBearsOnTheWorldCounts) {
   EXPECT_EQ(bearing_of(film + camera, own), bearing_of(film + moved, own));
 }
 
+/// Checkpoints hold a digest of these bytes.
+TEST_F(Preamble, TheBearingIsThatOfTheFirstRelease) {
+  using namespace std::string_literals;
+  const std::string scale_and_color_space = "\0\0\x80\x3f\0"s;
+  EXPECT_EQ(bearing_of(R"(Film "rgb")"), "11:\0\0\0\1\0\0"s + scale_and_color_space);
+  for (const std::string integrator : {R"("path")", R"("whitted")"})
+    EXPECT_EQ(bearing_of(R"(Film "image" Integrator )" + integrator), "11:\1\1\0\0\0\0"s + scale_and_color_space);
+}
+
+TEST_F(Preamble, MediaAndTheRenderSpaceBearOnTheWorldAndSubsurfaceOnOneThatHasIt) {
+  const std::string film = R"(Film "rgb" )", fog = film + R"(MakeNamedMedium "fog" "string type" "homogeneous" )";
+  EXPECT_NE(bearing_of(fog), bearing_of(fog + R"("float scale" 2)"));
+  EXPECT_NE(bearing_of(fog + R"(MediumInterface "" "fog" Camera "perspective")"),
+            bearing_of(fog + R"(Camera "perspective" MediumInterface "" "fog")"));
+  EXPECT_NE(bearing_of(film + R"(Option "rendercoordsys" "world")"), bearing_of(film));
+
+  const std::string bdpt = film + R"(Integrator "bdpt")", skin = R"(Material "subsurface" )" + sphere;
+  EXPECT_EQ(bearing_of(bdpt, sphere), bearing_of(film, sphere));
+  EXPECT_NE(bearing_of(bdpt, skin), bearing_of(film, skin));
+}
+
 TEST_F(Preamble, TheWorldMayStillSetTheSeed) {
   EXPECT_EQ(load(v4("Option \"seed\" 5", "Option \"seed\" 3")).settings.render.seed, 5u);
   EXPECT_EQ(load(v4("", R"(Option "seed" 3 Sampler "sobol" "integer seed" 4)")).settings.render.seed, 4u);

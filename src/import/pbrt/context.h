@@ -94,6 +94,7 @@ class Context {
   const std::set<std::filesystem::path>& files_found() const { return files_found_; }
 
   bool heeds_media = false, heeds_subsurface = false;  ///< In pbrt, under the scene's integrator.
+  bool has_met_subsurface = false;                     ///< So `heeds_subsurface` has mattered.
   float edge_length_scale = 1;                         ///< v4's option "displacementedgescale".
   /// Its option "rendercoordsys".
   enum class RenderSpace : std::uint8_t { camera_world, camera, world } render_space = RenderSpace::camera_world;

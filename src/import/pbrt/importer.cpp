@@ -13,6 +13,8 @@ namespace motu::pbrt {
 namespace {
 
 constexpr std::size_t max_defaults = 1000;
+/// Like a coordinate system, this bears only on a world that looks it up.
+constexpr const char* subsurface_lookup = "\nwhether subsurface scattering is heeded";
 
 }  // namespace
 
@@ -41,6 +43,7 @@ class Importer {
     preamble.settings.inputs = files_.take_names();
     preamble.state = fingerprint();
     preamble.coordinate_systems = transforms_.fingerprints();
+    append_bytes_of(preamble.coordinate_systems[subsurface_lookup], context_.heeds_subsurface);
     return preamble;
   }
 
@@ -62,6 +65,7 @@ class Importer {
     }
     finish();
     PbrtWorld world{transforms_.names_from_before_world(), options_.later_seed(), files_.take_names()};
+    if (context_.has_met_subsurface) world.coordinate_systems.insert(subsurface_lookup);
     world.inputs.insert(world.inputs.end(), context_.files_found().begin(), context_.files_found().end());
     return world;
   }
@@ -98,19 +102,24 @@ class Importer {
   };
 
   /// All that the statements so far have left for those after `WorldBegin`, but for the coordinate systems.
+  /// Checkpoints hold its digest, so a new part must add nothing while it is as earlier releases took it to be.
   std::string fingerprint() const {
     std::string bytes;
-    append_bytes_of(bytes, std::array{context_.v3(), needs_world_end_, context_.lacks_scene_file(),
-                                      context_.heeds_media, context_.heeds_subsurface});
-    append_bytes_of(bytes, attributes_.shape.media);
-    append_bytes_of(bytes, camera_medium_);
-    media_.append_fingerprint(bytes);
+    const auto [inside, outside] = attributes_.shape.media;
+    append_bytes_of(bytes,
+                    std::array{context_.v3(), needs_world_end_, context_.lacks_scene_file(), context_.heeds_media,
+                               inside != MediumInterface::none, outside != MediumInterface::none});
     append_bytes_of(bytes, context_.edge_length_scale);
-    append_bytes_of(bytes, context_.render_space);
     append_bytes_of(bytes, attributes_.color_space);
     for (const auto& [target, parameter] : std::span(defaults_).first(attributes_.defaults)) {
       bytes.append(target).append(1, parameter.is_extension ? '#' : '"');
       parameter.append_fingerprint(bytes);
+    }
+    if (context_.render_space != Context::RenderSpace::camera_world)
+      append_bytes_of(bytes.append("\nspace"), context_.render_space);
+    if (!media_.empty()) {
+      append_bytes_of(bytes.append("\nmedia"), std::array{inside, outside, camera_medium_});
+      media_.append_fingerprint(bytes);
     }
     return bytes;
   }

@@ -29,6 +29,8 @@ class NamedMedia {
   MediumBoundary create(const Place& place, const MediumInterface& interface);
   void surround_camera(const Place& place, int number);
 
+  /// True until a medium is defined or named.
+  bool empty() const { return definitions_.empty(); }
   /// Appends bytes that are equal where the names and definitions so far are.
   void append_fingerprint(std::string& bytes) const;
 

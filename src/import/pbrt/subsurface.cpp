@@ -57,6 +57,7 @@ Subsurface read_subsurface(std::string_view kind, float eta, const Parameters& p
     under.scattering = is_settled ? ColorInput{base.scattering} : color("sigma_s", base.scattering);
     if (!context.v3()) match_spectral_color(under, eta);
   }
+  context.has_met_subsurface = true;
   if (context.heeds_subsurface) return under;
   context.report(Finding::note, p.place, "the scene's integrator ignores subsurface scattering, and shows clear glass");
   return {};
