@@ -22,6 +22,8 @@ const std::string version_key = own_prefix + "version", checksum_key = own_prefi
                   dropped_key = own_prefix + "dropped_samples", damage_key = own_prefix + "keep_going",
                   files_key = own_prefix + "files", scene_prefix = own_prefix + "scene/",
                   setting_prefix = own_prefix + "setting/";
+/// Converting a checkpoint's colours as it is written and read would round them, and so break its checksum.
+const std::string primaries_key = "motu/primaries", put_off_primaries_key = own_prefix + "primaries";
 constexpr std::array<const char*, 2> lobe_prefixes{"sums.", "negative_sums."};
 
 /// Binds every member, so that a new one cannot be forgotten.
@@ -98,12 +100,17 @@ std::string text_in(const Metadata& metadata, const std::string& key) {
   return text ? *text : "";
 }
 
+void rename_attribute(const std::string& from, const std::string& to, Metadata& metadata) {
+  if (auto attribute = metadata.extract(from)) metadata[to] = std::move(attribute.mapped());
+}
+
 }  // namespace
 
 void write_checkpoint(const std::filesystem::path& path, CheckpointContents contents) {
   const auto& [recipe, despite_damage] = contents.header;
   Metadata& metadata = contents.picture.metadata;
   metadata[version_key] = format_version;
+  rename_attribute(primaries_key, put_off_primaries_key, metadata);
   metadata[dropped_key] = std::to_string(contents.sums.dropped_samples);
   if (despite_damage) metadata[damage_key] = 1;
   for (const auto& [name, text] : recipe.settings) metadata[setting_prefix + name] = text;
@@ -121,6 +128,7 @@ void write_checkpoint(const std::filesystem::path& path, CheckpointContents cont
 }
 
 Metadata picture_metadata(Metadata metadata) {
+  rename_attribute(put_off_primaries_key, primaries_key, metadata);
   std::erase_if(metadata, [](const auto& entry) { return entry.first.starts_with(own_prefix); });
   return metadata;
 }

@@ -62,6 +62,15 @@ TEST_F(Resume, ExtendsToMoreSamplesWithTheSameBits) {
   }
 }
 
+TEST_F(Resume, GoesOnWithAFilmInAnotherColourSpace) {
+  folder.write("set/balls.pbrt", "ColorSpace \"aces2065-1\"\n" + bytes("set/balls.pbrt"));
+  render("--checkpoint work.exr -o out.exr --spp 2 --aov albedo");
+  run("merge work.exr -o merged.exr");
+  EXPECT_EQ(std::get<std::string>(picture("merged.exr").metadata.at("motu/primaries")), "aces2065-1");
+  EXPECT_EQ(picture("merged.exr").rgba, picture("out.exr").rgba);
+  expect_same_as_uninterrupted("--aov albedo");
+}
+
 TEST_F(Resume, SurvivesKillsAtManyMoments) {
   int saved = 0;
   for (int kill = 0; kill < 10; ++kill) {
