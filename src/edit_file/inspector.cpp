@@ -166,6 +166,7 @@ class Inspector {
     if (scene_.is_removed(target_.without_place())) return;
 
     if (target_.object) add_note("These apply to every instance of its object.");
+    if (facts.appearance.media.hollow) add_note("It only bounds a medium, so no material shows on it.");
     const bool shows_own = std::get<MaterialThing>(scene_.edited(scene_.entry_for(material))).uses_shape_colors;
     if (shape.color && !shows_own)
       add_note("Its own colour does not show, because its material has shapes' own colours turned off.");

@@ -36,7 +36,8 @@ Roughness* roughness_of(Material& material) {
 /// It keeps what means the same in both.
 Material converted(Material from, std::size_t kind) {
   Material to = one_material_of_each_kind()[kind];
-  main_color(to) = main_color(from);
+  if (!std::holds_alternative<MixMaterial>(from)) main_color(to) = main_color(from);  // A mix has only its amount.
+  if (auto* hair = std::get_if<HairMaterial>(&to)) hair->pigment = HairMaterial::Pigment::reflectance;
   relief_of(to) = relief_of(from);
   if (roughness_of(to) && roughness_of(from)) *roughness_of(to) = *roughness_of(from);
   if (auto* coated = std::get_if<CoatedConductorMaterial>(&to))
@@ -272,11 +273,13 @@ void MaterialThing::edit(Fields& fields) {
   const bool has_new_color =
       fields.color({"color", is_mix ? "Share of the second part" : "Colour"}, main_color(material));
   fields.color({"tint", "Tint", "Multiplies the colour, its texture, and shapes' own colours"}, tint);
+  if (is_mix) fields.hide_last();
   // Or a new colour would show on hardly any of the island's shapes.
   uses_shape_colors = !has_new_color || multiplies_shape_colors(material);
   fields.flag({"shape_colors", "Shapes' own colours",
                "A shape with a colour of its own, such as a Ptex file, shows that. Setting the colour turns this off"},
               uses_shape_colors);
+  if (is_mix) fields.hide_last();
 
   fields.group("Surface");
   std::visit(SurfaceFields{fields, has_new_color}, material);

@@ -114,5 +114,17 @@ TEST(Inspector, ShowsTexturesAndWhatWasSet) {
               HasSubstr("its own colour"));
 }
 
+TEST(Inspector, SaysThatAHollowShapeShowsNoMaterial) {
+  Diagnostics diagnostics;
+  SceneBuilder builder(diagnostics);
+  builder.add_sphere(ObjectId::world, 1, {},
+                     {.material = builder.add_material(DiffuseMaterial{}, "unseen"),
+                      .name = "fog",
+                      .media = {.back = builder.add_medium({}), .hollow = true}});
+  const EditSession session(builder.finish());
+  EXPECT_THAT(session.describe(json(R"({"shape": "fog"})"))["sections"][0]["notes"].dump(),
+              HasSubstr("only bounds a medium"));
+}
+
 }  // namespace
 }  // namespace motu::testing
