@@ -99,7 +99,8 @@ std::vector<std::string> ViewCamera::arguments(const RenderSettings& settings, c
              camera.lens_radius * scale, camera.focus_distance * scale};
     if (!is_perspective(camera)) spelt.fov.reset();
   }
-  if (spelt.lens_radius == own.lens_radius) spelt.lens_radius.reset();
+  // A panorama has no lens, and `motu render` refuses one.
+  if (spelt.lens_radius == own.lens_radius || camera.panorama != Camera::Panorama::none) spelt.lens_radius.reset();
   if (camera.lens_radius == 0) spelt.focus_distance.reset();
 
   std::vector<std::string> words;
