@@ -369,6 +369,8 @@ TEST_F(PbrtWriterTest, RefusesWhatItCannotSay) {
     EXPECT_THAT([&] { writer.add_material(DiffuseMaterial{{.texture = writer.add_texture(texture)}}, ""); },
                 ThrowsMessage<Error>(HasSubstr("pbrt-v4 has no")));
   EXPECT_THROW(writer.add_material(DielectricMaterial{.transmittance = {{1, 0, 0}}}, ""), Error);
+  const Appearance hollow{.material = writer.add_material(DiffuseMaterial{}, "unseen"), .media = {.hollow = true}};
+  EXPECT_THAT([&] { writer.add_sphere(ObjectId::world, 1, {}, hollow); }, ThrowsMessage<Error>(HasSubstr("media")));
   PbrtWriter v3(scratch.path() / "v3.pbrt", PbrtDialect::v3);
   EXPECT_THAT([&] { v3.add_material(CoatedDiffuseMaterial{}, ""); }, ThrowsMessage<Error>(HasSubstr("pbrt-v3 has no")));
   EXPECT_THROW(v3.add_light(EnvironmentLight{.map = swatch(), .mapping = EnvironmentLight::Mapping::equal_area}),

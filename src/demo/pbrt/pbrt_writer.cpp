@@ -152,6 +152,8 @@ struct PbrtWriter::State {
     if (!owner.shapes) throw Error("the object \"{}\" is closed", owner.name);
     if (appearance.displacement || appearance.subdivision)
       throw Error("a shape is subdivided or displaced; expected a Refiner to have applied that");
+    if (appearance.media != MediumBoundary{})
+      throw Error("a shape bounds media; expected none, as they are not written");
     check_finite(transform);
     const Binding binding = bind(appearance.material, appearance.color);
     const std::string rest = binding.parameters + reach_parameters(appearance, is_mesh);
