@@ -66,7 +66,8 @@ void add_scene(CLI::App& command, std::string& scene, LoadOptions& loading) {
   add(command, "--dialect", "v3|v4", "Which pbrt a scene is for; by default its text decides", "v3 or v4",
       [&](const std::string& text) {
         for (const PbrtDialect dialect : {PbrtDialect::v3, PbrtDialect::v4})
-          if (const std::string name = name_of(dialect); text == name || text == name.substr(1) || text == "pbrt-" + name)
+          if (const std::string name = name_of(dialect);
+              text == name || text == name.substr(1) || text == "pbrt-" + name)
             loading.dialect = dialect;
         return loading.dialect.has_value();
       });
@@ -162,7 +163,9 @@ void add_color_options(CLI::App& command, float& exposure_stops, std::optional<O
 
 void add_output_options(CLI::App& command, RenderCommand& render) {
   command.option_defaults()->group("Output");
-  command.add_option("-o,--output,--outfile", render.outputs, "An .exr, .pfm, .png, .jpg, .tga or .qoi to write; may be repeated")
+  command
+      .add_option("-o,--output,--outfile", render.outputs,
+                  "An .exr, .pfm, .png, .jpg, .tga or .qoi to write; may be repeated")
       ->allow_extra_args(false)
       ->type_name("FILE");
   add(command, "--frames", "FIRST[:LAST[xSTEP]]", "The frames to render, each to its own files: -o shot.####.exr", "",
@@ -277,17 +280,21 @@ void add_pbrt_options(CLI::App& command, Overrides& overrides, std::optional<int
       });
   CLI::Option* crop = command.get_option("--crop");
   add(command, "--cropwindow", "X0,X1,Y0,Y1", "Render only this part, in shares of the picture; or four words",
-      "four numbers from 0 to 1: X0,X1,Y0,Y1", [&](const std::string& text) {
+      "four numbers from 0 to 1: X0,X1,Y0,Y1",
+      [&](const std::string& text) {
         const std::vector<float> n = parse_numbers<float>(text);
         if (n.size() == 4) overrides.crop_window = {n[0], n[1], n[2], n[3]};
         return n.size() == 4;
-      })->excludes(crop);
+      })
+      ->excludes(crop);
   add(command, "--pixelbounds", "X0,X1,Y0,Y1", "Render only these pixels, ends excluded",
-      "four whole numbers: X0,X1,Y0,Y1", [&](const std::string& text) {
+      "four whole numbers: X0,X1,Y0,Y1",
+      [&](const std::string& text) {
         const std::vector<int> n = parse_numbers<int>(text);
         if (n.size() == 4) overrides.pixel_bounds = {n[0], n[1], n[2], n[3]};
         return n.size() == 4;
-      })->excludes(crop);
+      })
+      ->excludes(crop);
   add(command, "--pixel", "X,Y", "Render only this pixel", "two whole numbers: X,Y", [&](const std::string& text) {
     const std::vector<int> n = parse_numbers<int>(text);
     if (n.size() != 2 || std::max(n[0], n[1]) == most) return false;

@@ -57,8 +57,8 @@ struct RenderCommand {
   std::optional<std::filesystem::path> checkpoint;
   std::optional<double> checkpoint_interval;  ///< Seconds.
   bool quiet = false;
-  std::vector<std::string> unused_options;    ///< Those of pbrt's that mean nothing here.
-  Cluster* cluster = nullptr;                 ///< If this is the head of one.
+  std::vector<std::string> unused_options;  ///< Those of pbrt's that mean nothing here.
+  Cluster* cluster = nullptr;               ///< If this is the head of one.
 };
 
 struct ViewCommand {

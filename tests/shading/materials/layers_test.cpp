@@ -94,17 +94,16 @@ TEST_P(Layered, MatchesTheMeanOfARandomWalk) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    , Layered,
-    ::testing::Values(Stack{"SmoothOverRough", 0.22f}, Stack{"RoughOverSmooth", 0.f, 0.1f},
-                      Stack{"BothRough", 0.3f, 0.3f}, Stack{"ThickAndDense", 0.2f, 0.05f, 2, 0.2f},
-                      Stack{"OneBounce", 0.3f, 0, 1.5f, 0.01f, 0.9f, {.max_depth = 2}},
-                      Stack{"ManyBounces", {}, 0, 1.5f, 0, 1, {.max_depth = 60}},
-                      Stack{"Hazy", {}, 0, 1.5f, 0.3f, 0.5f, {gray(0.8f)}},
-                      Stack{"ForwardHaze", {}, 0.3f, 1.5f, 1, 0.8f, {gray(1), {0.7f}}},
-                      Stack{"BackwardHaze", {}, 0, 1.33f, 2, 0.1f, {gray(0.9f), {-0.3f}, 30}},
-                      Stack{"HazyMetal", 0.f, 0, 1.5f, 0.3f, 0.9f, {gray(0.8f)}}),
-    ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, Layered,
+                         ::testing::Values(Stack{"SmoothOverRough", 0.22f}, Stack{"RoughOverSmooth", 0.f, 0.1f},
+                                           Stack{"BothRough", 0.3f, 0.3f}, Stack{"ThickAndDense", 0.2f, 0.05f, 2, 0.2f},
+                                           Stack{"OneBounce", 0.3f, 0, 1.5f, 0.01f, 0.9f, {.max_depth = 2}},
+                                           Stack{"ManyBounces", {}, 0, 1.5f, 0, 1, {.max_depth = 60}},
+                                           Stack{"Hazy", {}, 0, 1.5f, 0.3f, 0.5f, {gray(0.8f)}},
+                                           Stack{"ForwardHaze", {}, 0.3f, 1.5f, 1, 0.8f, {gray(1), {0.7f}}},
+                                           Stack{"BackwardHaze", {}, 0, 1.33f, 2, 0.1f, {gray(0.9f), {-0.3f}, 30}},
+                                           Stack{"HazyMetal", 0.f, 0, 1.5f, 0.3f, 0.9f, {gray(0.8f)}}),
+                         ::testing::PrintToStringParamName());
 
 TEST(CoatedMetal, TwoSmoothLayersAreOneMirror) {
   // Head on, the coat reflects 1/9, and the metal, whose index under it is 1 + 2i, reflects 1/2.
