@@ -83,6 +83,7 @@ TEST_F(CameraAndFilm, V3FilmHasNoIso) { EXPECT_EQ(settings_of(v3("", R"("float i
 TEST_F(CameraAndFilm, FilmTakesTheColorSpaceBeforeIt) {
   const std::string aces = "ColorSpace \"aces2065-1\" ", film = R"("integer xresolution" 4 )";
   EXPECT_EQ(settings_of(aces + v4("", film)).film_colors.exr_primaries, Primaries::aces2065_1);
+  EXPECT_EQ(settings_of(aces + v4("")).film_colors.exr_primaries, Primaries::aces2065_1);
   EXPECT_EQ(settings_of(v4("", film + aces)).film_colors.exr_primaries, Primaries::rec709);
 }
 

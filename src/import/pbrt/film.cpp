@@ -37,13 +37,13 @@ void crop_to(const PixelBox& box, const Place& place, RenderSettings& render) {
 }
 
 /// What pbrt-v4's film has, and pbrt-v3's lacks.
-void read_exposure(const Parameters& p, RenderSettings& render) {
+void read_exposure(const Parameters& p, ColorSpace space, RenderSettings& render) {
   render.film_scale *= p.positive("iso", 100) / 100;
   const float kelvin = p.not_negative("whitebalance", 0);
   if (kelvin != 0 && (kelvin < 1000 || kelvin > 1e6f))
     throw Error(p.place, "\"whitebalance\" is {}; expected 0, or 1000 to 1000000 kelvin", kelvin);
   static_assert(static_cast<int>(ColorSpace::aces2065_1) == static_cast<int>(Primaries::aces2065_1));
-  const auto primaries = p.list.empty() ? Primaries::rec709 : static_cast<Primaries>(p.list[0].color_space);
+  const auto primaries = static_cast<Primaries>(space);
   const Sensor sensor = at(p.place, [&] { return sensor_named(p.text("sensor", "cie1931"), kelvin, primaries); });
   render.film_colors.balance = sensor.balance.as<float>();
   render.film_colors.exr_primaries = primaries;
@@ -65,7 +65,7 @@ void read_further_channels(Context& context, const std::string& kind, const Para
 
 }  // namespace
 
-void read_film(Context& context, const std::string& kind, const Parameters& p, float shutter_seconds,
+void read_film(Context& context, const std::string& kind, const Parameters& p, ColorSpace space, float shutter_seconds,
                SceneSettings& settings) {
   if (!is_one_of(kind, {"rgb", "gbuffer", "spectral", "image"}))
     throw Error(p.place, "the film is {:?}; expected rgb, gbuffer, spectral or image", kind);
@@ -85,7 +85,7 @@ void read_film(Context& context, const std::string& kind, const Parameters& p, f
     render.film_colors.clamped = {grey({1, 0, 0}), grey({0, 1, 0}), grey({0, 0, 1})};
   }
   render.film_colors.floors_at_zero = is_v3;
-  if (!is_v3) read_exposure(p, render);
+  if (!is_v3) read_exposure(p, space, render);
   if (is_one_of(kind, {"gbuffer", "spectral"})) read_further_channels(context, kind, p);
   p.ignore({"diagonal"});  // Only a realistic camera has a size.
   context.report_unused(p, "Film", kind);

@@ -209,7 +209,7 @@ class Importer {
         return options_.set_transform_times(statement);
       case Directive::film:
         needs_world_end_ = context_.v3() && name == "image";
-        return options_.set(statement);
+        return options_.set_film(statement, attributes_.color_space);
       case Directive::accelerator:
       case Directive::integrator:
       case Directive::pixel_filter:

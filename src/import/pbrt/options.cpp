@@ -38,13 +38,17 @@ Options::Options(Context& context)
 
 void Options::set(const Statement& statement) {
   const Choice choice{statement.names[0], statement.parameters};
-  if (statement.directive == Directive::film) film_ = choice;
   if (statement.directive == Directive::pixel_filter) filter_ = choice;
   if (statement.directive == Directive::integrator) integrator_ = choice;
   if (statement.directive == Directive::sampler) sampler_ = choice;
   if (statement.directive == Directive::sampler || statement.directive == Directive::accelerator)
     context_.report(Finding::note, statement.place, "{} {:?} is replaced by motu's own", statement.keyword,
                     choice.kind);
+}
+
+void Options::set_film(const Statement& statement, ColorSpace space) {
+  film_ = {statement.names[0], statement.parameters};
+  film_space_ = space;
 }
 
 void Options::set_camera(const Statement& statement, std::vector<Transform> world_from_camera) {
@@ -116,7 +120,7 @@ bool Options::integrator_has_media() const {
 void Options::finish() {
   RenderSettings& render = settings_.render;
   const float shutter_seconds = read_shutter();
-  read_film(context_, film_.kind, film_.parameters, shutter_seconds, settings_);
+  read_film(context_, film_.kind, film_.parameters, film_space_, shutter_seconds, settings_);
   read_camera(context_, camera_.kind, camera_.parameters, film_.parameters.number("diagonal", 35), render);
   read_filter();
   read_sampler();

@@ -11,8 +11,9 @@ class Options {
  public:
   explicit Options(Context& context);
 
-  /// `Film`, `PixelFilter`, `Sampler`, `Integrator` or `Accelerator`.
+  /// `PixelFilter`, `Sampler`, `Integrator` or `Accelerator`.
   void set(const Statement& statement);
+  void set_film(const Statement& statement, ColorSpace space);
   void set_camera(const Statement& statement, std::vector<Transform> world_from_camera);
   void set_transform_times(const Statement& statement);
   /// `Option`, which may come at any time.
@@ -44,6 +45,7 @@ class Options {
 
   Context& context_;
   Choice film_, camera_, filter_, sampler_, integrator_;
+  ColorSpace film_space_ = ColorSpace::srgb;
   SceneSettings settings_;
   std::optional<std::uint32_t> later_seed_;
   std::map<std::string, bool> switches_;  ///< The `Option`s that are true or false.
