@@ -197,5 +197,24 @@ TEST_F(Looks, NamedMetalsReflectTheirMeasuredColours) {
         << name;
 }
 
+TEST_F(Looks, V3TexturesTakeNoNoticeOfParametersThatItLacks) {
+  write_picture(folder.path() / "a.png", {1, 1, {0, 0, 1, 1}, {0.5f, 0.5f, 0.5f, 1}});
+  const Imported scene = load(v3(R"(Texture "a" "spectrum" "imagemap" "string filename" "a.png" "bool invert" "true"
+        "string encoding" "linear" "string filter" "point"
+      Texture "s" "spectrum" "scale" "texture tex" "a" "float scale" 0.5
+      Texture "c" "spectrum" "constant" "texture value" "a"
+      Material "uber" "texture Kd" "a" "texture Ks" "s" "texture Kr" "c")" +
+                                 sphere));
+  ASSERT_EQ(scene.textures.size(), 1u);
+  const auto& image = std::get<ImageTexture>(scene.textures[0]);
+  EXPECT_FALSE(image.invert || image.nearest);
+  EXPECT_EQ(image.encoding, Encoding{Encoding::Curve::srgb});
+  for (const std::string texture : {R"("scale" "float scale" 0.5)", R"("constant" "texture value" "t")"}) {
+    const Imported plain = load(v3(R"(Texture "t" "spectrum" "constant" "rgb value" [0 0 0] Texture "u" "spectrum" )" +
+                                   texture + R"( Material "matte" "texture Kd" "u")" + sphere));
+    EXPECT_EQ(plain.material_of<DiffuseMaterial>(0).reflectance.value, (Rgb{1, 1, 1})) << texture;
+  }
+}
+
 }  // namespace
 }  // namespace motu::testing

@@ -128,5 +128,16 @@ TEST_F(CameraAndFilm, OptionsChangeTheSampling) {
   EXPECT_THAT(error_of(v4("", R"(Option "forcediffuse" 1)")), HasSubstr("expected true or false"));
 }
 
+TEST_F(CameraAndFilm, V3TakesNoNoticeOfParametersThatItLacks) {
+  const Imported scene = load(v3("", R"("integer pixelbounds" [1 5 2 9]
+      PixelFilter "gaussian" "float xradius" 1 "float sigma" 3 Sampler "sobol" "bool samplepixelcenter" "true")"));
+  const RenderSettings& render = scene.settings.render;
+  EXPECT_FALSE(render.crop);
+  EXPECT_EQ(render.filter.radius, (Vec2f{2, 2}));
+  EXPECT_EQ(render.filter.sigma, 0.5f);
+  for (const char* name : {"pixelbounds", "xradius", "sigma", "samplepixelcenter"})
+    EXPECT_THAT(scene.findings(Finding::note), HasSubstr(name));
+}
+
 }  // namespace
 }  // namespace motu::testing

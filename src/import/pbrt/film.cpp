@@ -75,7 +75,8 @@ void read_film(Context& context, const std::string& kind, const Parameters& p, C
   settings.output = p.text("filename", "");
   const bool is_v3 = context.v3() && kind == "image";
   const std::optional<PixelBox> window = read_box(context, p.find("cropwindow", type::real), render),
-                                bounds = read_box(context, p.find("pixelbounds", type::integer), render);
+                                bounds =
+                                    read_box(context, is_v3 ? nullptr : p.find("pixelbounds", type::integer), render);
   if (window || bounds) crop_to(window ? *window : *bounds, p.place, render);
 
   render.film_scale = p.positive("scale", 1) * (context.v3() ? 1 : shutter_seconds);

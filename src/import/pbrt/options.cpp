@@ -160,8 +160,11 @@ void Options::read_filter() {
     filter.kind = Filter::Kind::triangle;
   } else if (filter_.kind == "gaussian") {
     filter.kind = Filter::Kind::gaussian;
-    filter.sigma = p.positive("sigma", 1 / std::sqrt(2 * p.positive("alpha", 2)));
-    if (!context_.v3()) radius = 1.5f;
+    filter.sigma = 1 / std::sqrt(2 * p.positive("alpha", 2));
+    if (!context_.v3()) {
+      filter.sigma = p.positive("sigma", filter.sigma);
+      radius = 1.5f;
+    }
   } else if (filter_.kind == "mitchell") {
     filter.kind = Filter::Kind::mitchell;
     filter.b = p.number("B", 1.f / 3);
@@ -173,8 +176,8 @@ void Options::read_filter() {
   } else {
     throw Error(p.place, "the filter is {:?}; expected box, triangle, gaussian, mitchell or sinc", filter_.kind);
   }
-  filter.radius = {p.positive("xradius", p.positive("xwidth", radius)),
-                   p.positive("yradius", p.positive("ywidth", radius))};
+  filter.radius = {p.positive("xwidth", radius), p.positive("ywidth", radius)};
+  if (!context_.v3()) filter.radius = {p.positive("xradius", filter.radius.x), p.positive("yradius", filter.radius.y)};
   at(p.place, [&] { return FilterStore(filter); });
   context_.report_unused(p, "PixelFilter", filter_.kind);
 }
@@ -191,7 +194,8 @@ void Options::read_sampler() {
   }
   render.seed = p.integer("seed", static_cast<int>(render.seed), INT32_MIN);
   const bool is_regular = sampler_.kind == "stratified" && !p.boolean("jitter", true);
-  if ((is_regular && render.samples_per_pixel == 1) || (context_.v3() && p.boolean("samplepixelcenter", false))) {
+  const bool is_centred = context_.v3() && sampler_.kind == "halton" && p.boolean("samplepixelcenter", false);
+  if ((is_regular && render.samples_per_pixel == 1) || is_centred) {
     // v3 spreads a sample over the pixels within its filter's radius. In v4 the filter only places it.
     if (!context_.v3() || std::max(render.filter.radius.x, render.filter.radius.y) < 1) {
       render.filter = Filter::pixel_centre();

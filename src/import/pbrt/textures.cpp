@@ -179,7 +179,7 @@ Textures::Multiple Textures::unscaled(const Parameters& parameters, std::string_
   Definition* texture = find(parameters, name, true);
   for (int depth = 0; texture && texture->kind == "scale"; ++depth) {
     const Parameters& p = texture->parameters;
-    if (!p.find("tex", type::texture) || p.find("scale", type::texture)) break;
+    if (context_.v3() || !p.find("tex", type::texture) || p.find("scale", type::texture)) break;
     check_depth(p.place, depth);
     factor *= p.number("scale", 1);
     texture = find(p, "tex", true);
@@ -234,9 +234,14 @@ Textures::Creator Textures::creator_of(const std::string& kind, bool is_color) {
   return nullptr;
 }
 
+ColorInput Textures::create_constant(const Definition& definition) {
+  if (context_.v3()) return {constant(definition.parameters, "value", definition.is_color, grey(1))};
+  return operand(definition, "value", 1);
+}
+
 ColorInput Textures::create_scale(const Definition& definition) {
   const Parameters& p = definition.parameters;
-  if (p.has("tex1") || p.has("tex2")) {
+  if (context_.v3() || p.has("tex1") || p.has("tex2")) {
     const ColorInput first = operand(definition, "tex1", 1);
     return product(p.place, first, operand(definition, "tex2", 1));
   }
@@ -275,8 +280,9 @@ ColorInput Textures::create_scaled_image(const Definition& definition, float fac
   const Parameters& p = definition.parameters;
   const Parameter* file = p.find("filename", type::string);
   if (!file) throw Error(p.place, "the imagemap has no file; expected \"string filename\"");
-  ImageTexture texture{
-      .mapping = uv_mapping(p), .scale = p.number("scale", 1) * factor, .invert = p.boolean("invert", false)};
+  ImageTexture texture{.mapping = uv_mapping(p),
+                       .scale = p.number("scale", 1) * factor,
+                       .invert = !context_.v3() && p.boolean("invert", false)};
   const std::string_view wrap = p.text("wrap", "repeat");
   if (wrap == "clamp")
     texture.wrap = ImageTexture::Wrap::clamp;
@@ -286,7 +292,7 @@ ColorInput Textures::create_scaled_image(const Definition& definition, float fac
     texture.wrap = ImageTexture::Wrap::octahedral;
   else if (wrap != "repeat")
     context_.mistake(p.place, "\"wrap\" is {:?}; expected repeat, clamp, black or octahedralsphere", wrap);
-  const std::string_view filter = p.text("filter", "bilinear");
+  const std::string_view filter = context_.v3() ? "bilinear" : p.text("filter", "bilinear");
   if (!is_one_of(filter, {"point", "bilinear", "trilinear", "ewa", "EWA"}))
     context_.report(Finding::fallback, p.place, "\"filter\" is {:?}; expected point, bilinear, trilinear or ewa",
                     filter);
@@ -299,7 +305,7 @@ ColorInput Textures::create_scaled_image(const Definition& definition, float fac
     return {grey(0.5f)};
   }
   if (p.boolean("gamma", is_integer(texture.source->type))) texture.encoding = {Encoding::Curve::srgb};
-  if (const Parameter* encoding = p.find("encoding", type::string)) {
+  if (const Parameter* encoding = context_.v3() ? nullptr : p.find("encoding", type::string)) {
     const Encoding asked = parse_encoding(*encoding);
     if (extension_of(*file) == ".png") texture.encoding = asked;  // pbrt-v4 heeds it for no other format.
   }

@@ -82,7 +82,7 @@ class Textures {
 
   /// Null for a kind that pbrt lacks.
   static Creator creator_of(const std::string& kind, bool is_color);
-  ColorInput create_constant(const Definition& definition) { return operand(definition, "value", 1); }
+  ColorInput create_constant(const Definition& definition);
   ColorInput create_scale(const Definition& definition);
   ColorInput create_mix(const Definition& definition);
   ColorInput create_ptex(const Definition& definition);
