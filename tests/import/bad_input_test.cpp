@@ -192,5 +192,22 @@ TEST_F(BadInput, DamagedScenesLoadOrThrowAnErrorWithAPlace) {
   EXPECT_GT(refused, 100);
 }
 
+TEST_F(BadInput, V3GoesOnWithoutShapesAndLightsOfUnknownKinds) {
+  const Imported scene = load(v3(R"(Shape "torus" LightSource "laser" AreaLightSource "glow")" + sphere));
+  ASSERT_EQ(scene.shapes.size(), 1u);
+  EXPECT_FALSE(scene.shapes[0].appearance.emission);
+  EXPECT_TRUE(scene.lights.empty());
+  EXPECT_EQ(scene.findings(Finding::unsupported), "");
+  for (const char* word : {"torus", "laser", "glow"}) EXPECT_THAT(scene.findings(Finding::fallback), HasSubstr(word));
+}
+
+TEST_F(BadInput, ANamedMaterialWithoutATypeIsNoSurfaceInV3) {
+  const std::string world = R"(MakeNamedMaterial "m" "rgb Kd" [1 0 0] NamedMaterial "m")" + sphere;
+  const Imported scene = load(v3(world));
+  EXPECT_FALSE(scene.shapes.at(0).appearance.visibility.camera);
+  EXPECT_THAT(scene.findings(Finding::fallback), HasSubstr("has no type"));
+  EXPECT_THAT(error_of(v4(world)), HasSubstr("has no type"));
+}
+
 }  // namespace
 }  // namespace motu::testing

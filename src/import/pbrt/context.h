@@ -61,6 +61,8 @@ class Context {
   void unsupported(const Place& place, fmt::format_string<Args...> format, Args&&... args) {
     report_formatted(Finding::unsupported, place, format.get(), fmt::make_format_args(args...));
   }
+  /// A shape, light or texture of a kind that pbrt lacks. v3 goes on without it, and v4 does not.
+  Finding unknown_kind() const { return v3() ? Finding::fallback : Finding::unsupported; }
   /// A mistake that pbrt-v3 steps over and pbrt-v4 stops at. Throws in v4, unless a missing scene file may be why.
   template <class... Args>
   void mistake(const Place& place, fmt::format_string<Args...> format, Args&&... args) {

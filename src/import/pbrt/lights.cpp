@@ -82,8 +82,11 @@ Emission AreaLight::over(double area) const {
 
 std::optional<AreaLight> Lights::read_area_light(std::string_view kind, const Parameters& p, ColorSpace space) {
   if (kind.empty()) return {};
-  if (kind != "diffuse" && kind != "area")
-    context_.unsupported(p.place, "AreaLightSource {:?}, drawn as diffuse", kind);
+  if (kind != "diffuse" && kind != "area") {
+    context_.report(context_.unknown_kind(), p.place, "pbrt has no AreaLightSource {:?}, so it is {}", kind,
+                    context_.v3() ? "left out" : "drawn as diffuse");
+    if (context_.v3()) return {};
+  }
   const ColorInput tint = textures_.color(p, "tint", {1, 1, 1});
   const LightReader reader{p, context_, colors_, white_of(kind, p, space)};
   AreaLight light{{reader.scaled("L"), p.boolean("twosided", false), tint.texture, controls_.of_light(p)},
@@ -111,7 +114,7 @@ std::optional<AreaLight> Lights::read_area_light(std::string_view kind, const Pa
 void Lights::add(std::string_view kind, const Parameters& p, ColorSpace space, const Transform& world_from_light) {
   const bool is_sky = is_one_of(kind, {"infinite", "exinfinite"});
   if (!is_sky && !is_one_of(kind, {"point", "spot", "distant", "goniometric", "projection"}))
-    return context_.unsupported(p.place, "LightSource {:?}, left out", kind);
+    return context_.report(context_.unknown_kind(), p.place, "pbrt has no LightSource {:?}, so it is left out", kind);
   const LightReader reader{p, context_, colors_, white_of(kind, p, space)};
   Light light = is_sky                  ? reader.infinite(world_from_light)
                 : kind == "distant"     ? reader.distant(world_from_light)

@@ -48,8 +48,8 @@ int Materials::define(const std::string& kind, Parameters& parameters, const std
 
 void Materials::define_named(const std::string& name, Parameters& parameters) {
   const Parameter* given = parameters.find("type", type::string);
-  if (!given) throw Error(parameters.place, "the material {:?} has no type; expected \"string type\"", name);
-  const std::string kind = given->text();
+  if (!given) context_.mistake(parameters.place, "the material {:?} has no type; expected \"string type\"", name);
+  const std::string kind = given ? given->text() : "";  // v3 then has no surface.
   if (context_.v3()) return names_.define(name, define(kind, parameters, name));
   Definition& definition = definitions_[*find(parameters.place, name)];
   if (definition.kind)

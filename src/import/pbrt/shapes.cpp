@@ -92,7 +92,7 @@ void Shapes::add(std::string_view kind, const Parameters& parameters, const Tran
   if (kind == "curve")
     add_curve(shape);
   else if (!add_mesh(shape) && !add_quadric(shape))
-    context.unsupported(parameters.place, "Shape {:?}, left out", kind);
+    context.report(context.unknown_kind(), parameters.place, "pbrt has no Shape {:?}, so it is left out", kind);
   spare_quads = shape.spare_quads;
 }
 

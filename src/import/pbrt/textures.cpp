@@ -119,8 +119,8 @@ Textures::Definition* Textures::find(const Parameters& parameters, std::string_v
   if (texture.result) return &texture;
   const Parameters& own = texture.parameters;
   if (!creator_of(texture.kind, is_color)) {
-    context_.report(context_.v3() ? Finding::fallback : Finding::unsupported, own.place,
-                    "pbrt has no {} Texture {:?}, so it is left out", type, texture.kind);
+    context_.report(context_.unknown_kind(), own.place, "pbrt has no {} Texture {:?}, so it is left out", type,
+                    texture.kind);
     return nullptr;
   }
   const int dimension = texture.kind == "checkerboard" ? own.integer("dimension", 2, INT_MIN) : 2;
