@@ -139,5 +139,14 @@ TEST_F(CameraAndFilm, V3TakesNoNoticeOfParametersThatItLacks) {
     EXPECT_THAT(scene.findings(Finding::note), HasSubstr(name));
 }
 
+TEST_F(CameraAndFilm, ANegativeDepthIsEndlessOnlyWhereItIsInPbrt) {
+  const auto depth = [&](auto dialect, const std::string& kind) {
+    return load(dialect("", "Integrator " + kind + R"( "integer maxdepth" -1)")).settings.render.max_depth;
+  };
+  EXPECT_EQ(depth(v4, "\"path\""), 4096);
+  EXPECT_EQ(depth(v4, "\"volpath\""), 0);
+  EXPECT_EQ(depth(v3, "\"path\""), 0);
+}
+
 }  // namespace
 }  // namespace motu::testing

@@ -224,11 +224,24 @@ void Options::read_occlusion() {
   }
 }
 
+int Options::read_max_depth() {
+  const Parameters& p = integrator_.parameters;
+  constexpr int endless_depth = 4096;  // No path goes further.
+  const int depth = p.integer("maxdepth", 5, INT32_MIN);
+  if (depth >= 0) return depth;
+  // Scenes converted from Mitsuba have -1. Some of v4's integrators stop only at a depth that equals the limit.
+  const bool is_endless = !context_.v3() && !is_on("wavefront") &&
+                          is_one_of(integrator_.kind, {"path", "simplepath", "lightpath", "randomwalk"});
+  context_.report(Finding::fallback, p.place, "\"maxdepth\" is {}, which for this integrator means {}", depth,
+                  is_endless ? "no limit" : "no bounces");
+  return is_endless ? endless_depth : 0;
+}
+
 void Options::read_integrator() {
   const Parameters& p = integrator_.parameters;
   const std::string& kind = integrator_.kind;
   RenderSettings& render = settings_.render;
-  render.max_depth = p.integer("maxdepth", 5, 0);
+  render.max_depth = read_max_depth();
   read_sampled_pixels(context_, p, render);
   if (kind == "ambientocclusion") {
     read_occlusion();

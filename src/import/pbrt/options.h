@@ -41,6 +41,7 @@ class Options {
   void read_filter();
   void read_sampler();
   void read_occlusion();
+  int read_max_depth();
   void read_integrator();
 
   Context& context_;
