@@ -74,6 +74,7 @@ TEST_F(BadInput, WhatWouldChangeThePictureIsUnsupported) {
       {v4("AreaLightSource \"diffuse\"" + strand), "area light on a curve"},
       {v3("Material \"fourier\"" + sphere), "fourier"},
       {v4(R"(Material "coateddiffuse" "float eta" 0.5)" + sphere), "outside 1 to 10"},
+      {v4(R"(Material "dielectric" "spectrum eta" "glass-BK7")" + sphere), "dispersion"},
       {v4("LightSource \"laser\""), "laser"},
       {v4("", "ActiveTransform EndTime Translate 1 0 0 Camera \"perspective\" TransformTimes 0 2"), "moving camera"},
       {v4("", "Camera \"realistic\""), "realistic"},

@@ -94,8 +94,7 @@ float Colors::index_of_refraction(const Parameter& parameter) {
   const float mean = luminance(index);
   if (!(mean > 0)) throw Error(parameter.place, "\"{}\" is {}; expected more than 0", parameter.name, mean);
   if (std::abs(index.x - index.z) > 1e-4f)
-    context_.report(Finding::fallback, parameter.place, "dispersion is left out: \"{}\" takes its mean value",
-                    parameter.name);
+    context_.unsupported(parameter.place, "dispersion, drawn with the mean of \"{}\"", parameter.name);
   return mean;
 }
 
