@@ -216,5 +216,21 @@ TEST_F(Looks, V3TexturesTakeNoNoticeOfParametersThatItLacks) {
   }
 }
 
+TEST_F(Looks, AV4InterfaceDoesNotEmitEvenIfAlphaHidesIt) {
+  const Imported scene =
+      load(v4(R"(AreaLightSource "diffuse" Material "interface")" + triangle + R"("float alpha" 0)"));
+  EXPECT_FALSE(scene.shapes.at(0).appearance.emission);
+  EXPECT_THAT(scene.findings(Finding::note), HasSubstr("does not emit"));
+}
+
+TEST_F(Looks, AConductorPassesOverADefaultIndexThatIsMeantForGlass) {
+  const auto conductor = [&](const std::string& before, const std::string& rest) {
+    return load(v4(before + R"( Material "conductor" )" + rest + sphere)).material_of<ConductorMaterial>(0);
+  };
+  const std::string for_glass = R"(Attribute "material" "float eta" 1.33)";
+  EXPECT_EQ(conductor(for_glass, "").eta.value, conductor("", "").eta.value);
+  EXPECT_EQ(conductor(for_glass, R"("rgb reflectance" [1 0 0])").reflectance.value, (Rgb{1, 0, 0}));
+}
+
 }  // namespace
 }  // namespace motu::testing

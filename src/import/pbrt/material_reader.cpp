@@ -48,6 +48,7 @@ struct MaterialReader {
   }
 
   bool has_number(std::string_view name) const { return p.find(name, type::real | type::texture) != nullptr; }
+  bool has_color(std::string_view name) const { return p.find(name, type::color | type::texture) != nullptr; }
 
   /// Files converted from OBJ often have an index of 0. v4 takes that for 1. In v3 it reflects everything, as the
   /// lowest of ours does.
@@ -144,8 +145,8 @@ struct MaterialReader {
   /// The colour of a v4 metal, whose parameters' names begin with `layer`, under a medium of index `outside`.
   void read_metal(auto& material, const std::string& layer = {}, float outside = 1) {
     const std::string eta_name = layer + "eta", k_name = layer + "k";
-    if (p.has("reflectance")) {
-      if (p.has(eta_name) || p.has(k_name))
+    if (has_color("reflectance")) {
+      if (has_color(eta_name) || has_color(k_name))
         throw Error(p.place, "the conductor has \"reflectance\" and {:?} or {:?}; expected one or the other", eta_name,
                     k_name);
       material.reflectance = albedo("reflectance", 0.9f);
@@ -153,7 +154,7 @@ struct MaterialReader {
     }
     const auto spectrum = [&](std::string_view name, std::string_view copper) {
       if (const Parameter* given = p.find(name, type::spectrum)) return colors.spectrum(*given);
-      if (!p.has(name)) return named_index(copper);
+      if (!has_color(name)) return named_index(copper);
       // v4 makes a spectrum of each colour before it applies Fresnel's equations, which changes a gold's red by 5%.
       const ColorInput rgb = color(name, 1);
       if (rgb.texture != TextureId::none) return Spectrum{};

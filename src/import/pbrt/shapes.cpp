@@ -59,7 +59,7 @@ void ShapeReader::read_appearance() {
   appearance.media = media.create(p.place, attributes.media);
   if (attributes.light) appearance.emission = attributes.light->emission;
   if (traits.invisible && !(appearance.emission && context.v3())) {
-    if (appearance.emission && appearance.visibility.any()) {
+    if (appearance.emission) {
       context.report(Finding::note, p.place, "an area light on an \"interface\" does not emit");
       appearance.emission.reset();
     }
