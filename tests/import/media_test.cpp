@@ -97,5 +97,27 @@ TEST_F(PbrtMedia, SubsurfaceTakesEachOfItsForms) {
   EXPECT_EQ(under(v4(R"(Material "subsurface")" + sphere, R"(Integrator "path")")).form, Subsurface::Form::none);
 }
 
+TEST_F(PbrtMedia, V3sCameraTakesTheMediumOfABlockThatIsLeftOpen) {
+  read(v3(fog + R"(AttributeBegin MediumInterface "" "fog")", volpath));
+  EXPECT_EQ(sink.around_cameras, MediumId{0});
+}
+
+TEST_F(PbrtMedia, V4PlacesAGridBeforeTheCameraRelativeToIt) {
+  const auto grid = [](const std::string& name) {
+    return " MakeNamedMedium \"" + name + R"(" "string type" "uniformgrid" "float density" 1 )";
+  };
+  read(v4(R"(MediumInterface "late" "early")" + sphere,
+          grid("early") + R"(LookAt 1 2 3 0 0 0 0 1 0 Camera "perspective" Identity)" + grid("late")));
+  ASSERT_EQ(sink.media.size(), 2);
+  EXPECT_TRUE(near(sink.media[0].world_from_cube.point({1, 1, 1}), {2, 3, 4}));
+  EXPECT_TRUE(near(sink.media[1].world_from_cube.point({1, 1, 1}), {1, 1, 1}));
+}
+
+TEST_F(PbrtMedia, ScatterDistanceGetsANoteWhereV3WouldIgnoreIt) {
+  const std::string skin = R"(Material "disney" "rgb scatterdistance" [1 1 1])" + sphere;
+  EXPECT_THAT(load(v3(skin, R"(Integrator "bdpt")")).findings(Finding::note), HasSubstr("scatterdistance"));
+  EXPECT_EQ(load(v3(skin)).findings(Finding::note), "");
+}
+
 }  // namespace
 }  // namespace motu::testing

@@ -201,10 +201,14 @@ class Importer {
       case Directive::color_space:
         return set_color_space(statement);
 
-      case Directive::camera:
-        camera_place_ = place;
+      case Directive::camera: {
+        const bool is_first = !std::exchange(camera_place_, place).file;
         camera_medium_ = attributes_.shape.media.outside;
-        return options_.set_camera(statement, transforms_.begin_camera(place));
+        options_.set_camera(statement, transforms_.begin_camera(place));
+        // Until it has a camera, v4 takes the space that it will render in for the world.
+        if (!context_.v3() && is_first) media_.move_grids(transforms_.world_from_render());
+        return;
+      }
       case Directive::transform_times:
         return options_.set_transform_times(statement);
       case Directive::film:
@@ -344,7 +348,12 @@ class Importer {
     if (needs_world_end_ && stage_ != Stage::ended && !context_.lacks_scene_file())
       throw Error(last_place_,
                   "the scene stops here, and may be cut short; pbrt-v3 expects WorldEnd, unless --dialect v4 is meant");
-    if (context_.v3()) objects_.hold_open(attributes_.shape.parent);
+    if (context_.v3()) {
+      objects_.hold_open(attributes_.shape.parent);
+      // Its camera takes the medium that holds at the end, even in a block that is still open.
+      camera_medium_ = attributes_.shape.media.outside;
+      camera_place_ = last_place_;
+    }
     for (; !scopes_.empty(); scopes_.pop_back()) {
       const Scope& scope = scopes_.back();
       if (scope.opener == Directive::import) continue;
@@ -356,9 +365,7 @@ class Importer {
       const WaitingShape& shape = waiting_shapes_.front();
       shapes_.add(shape.kind, shape.parameters, shape.transform, shape.attributes);
     }
-    // v3's camera takes the medium that holds at the end.
-    media_.surround_camera(context_.v3() ? last_place_ : camera_place_,
-                           context_.v3() ? attributes_.shape.media.outside : camera_medium_);
+    media_.surround_camera(camera_place_, camera_medium_);
     objects_.finish(last_place_);
     controls_.report_unmatched_channels();
   }

@@ -139,6 +139,9 @@ struct MaterialReader {
                                 .diffuse_transmission = textures.scaled(p.place, number("difftrans", 1), 0.5f)};
     traits.anisotropic = !is_zero(material.anisotropic);
     material.scatter_distance = color("scatterdistance", 0);
+    if (context.v3() && !context.heeds_subsurface && !material.thin && !is_zero(material.scatter_distance))
+      context.report(Finding::note, p.place,
+                     "\"scatterdistance\" scatters, although the scene's integrator ignores it");
     return material;
   }
 

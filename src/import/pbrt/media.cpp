@@ -21,8 +21,17 @@ void NamedMedia::define(const std::string& name, const Parameters& parameters, c
   definition = {name, parameters, world_from_medium};
 }
 
+void NamedMedia::move_grids(const Transform& motion) {
+  // The others stay, so that moving the camera does not change the fingerprint.
+  for (Definition& definition : definitions_)
+    if (definition.parameters && definition.parameters->text("type", "") != "homogeneous")
+      definition.world_from_medium = motion * definition.world_from_medium;
+}
+
 bool NamedMedia::are_defined(const MediumInterface& interface) const {
-  const auto is_defined = [&](int number) { return number == MediumInterface::none || definitions_[number].parameters; };
+  const auto is_defined = [&](int number) {
+    return number == MediumInterface::none || definitions_[number].parameters;
+  };
   return context_.v3() || !context_.heeds_media || (is_defined(interface.inside) && is_defined(interface.outside));
 }
 

@@ -20,6 +20,8 @@ class NamedMedia {
   NamedMedia(Context& context, Colors& colors) : context_(context), colors_(colors) {}
 
   void define(const std::string& name, const Parameters& parameters, const Transform& world_from_medium);
+  /// Moves those defined so far that vary from place to place.
+  void move_grids(const Transform& motion);
   /// The definition may come later.
   int find(const std::string& name);
   /// False while one of them may yet be defined.
