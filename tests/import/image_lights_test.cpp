@@ -99,13 +99,14 @@ TEST_F(ImageLights, BadOnesAreRefused) {
   write_grey_pfm("tall.pfm", 2, 3);
   const Case cases[] = {{R"("projection")", "no image"},
                         {R"("projection" "float fov" 180)", "less than 180"},
-                        {R"("projection" "string filename" "nan.pfm")", "NaN"},
                         {R"("goniometric" "string filename" "tall.pfm")", "is 2x3"},
                         {R"("infinite" "point3 portal" [0 0 0  1 0 0  1 1 0])", "12"},
                         {R"("infinite" "point3 portal" [0 0 0  1 0 0  2 0 0  3 0 0])", "no area"},
                         {R"("infinite" "point3 portal" [0 0 0  1 0 0  0 1 0  1 1 0])", "cross"}};
   for (const auto& [text, message] : cases)
     EXPECT_THAT(error_of(v4("LightSource " + text)), HasSubstr(message)) << text;
+  EXPECT_THAT(load(v4(R"(LightSource "projection" "string filename" "nan.pfm")")).findings(Finding::damaged_file),
+              HasSubstr("NaN"));
 }
 
 }  // namespace
