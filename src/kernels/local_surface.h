@@ -37,7 +37,9 @@ MOTU_FN LocalSurface read_revolution(const RevolutionRecord& shape, const Vec3d&
   const double share = shape.share_at(p), span = double{shape.last} - shape.first;
   const double squared = p.x * p.x + p.y * p.y, half_slope = shape.a * p.z + 0.5 * shape.b;
   const Vec3d heading = shape.heading_at(p, share);
-  LocalSurface surface{p, shape.quadric.is_disk ? Vec3d{0, 0, -span} : Vec3d{p.x, p.y, -half_slope} * span, 0x1p-36, 0};
+  // Named, because nvcc 13.0 crashes on this choice within the braces below.
+  const Vec3d normal = shape.quadric.is_disk ? Vec3d{0, 0, -span} : Vec3d{p.x, p.y, -half_slope} * span;
+  LocalSurface surface{p, normal, 0x1p-36, 0};
   if (with_uvs || shape.profile == Profile::pbrt_hyperbola) {
     const double angle = ::atan2(heading.y, heading.x);
     // Rounding may put a point of the first edge just before it.

@@ -8,7 +8,9 @@ namespace motu::inline MOTU_TARGET {
 class DiffuseBsdf {
  public:
   MOTU_FN DiffuseBsdf(const Inputs& in, const Vec3& wo)
-      : view_(wo), color_(in.color(slot::color, in.shader.may_gain ? unbounded : 1)), lambertian_(!in.shader.uses(slot::sigma)) {
+      : view_(wo),
+        color_(in.color(slot::color, in.shader.may_gain ? unbounded : 1)),
+        lambertian_(!in.shader.uses(slot::sigma)) {
     if (lambertian_) return;
     const Float variance = sqr(in.scalar(slot::sigma, 0, 90) * (pi / 180));
     a_ = 1.f - 0.5f * variance / (variance + 0.33f);

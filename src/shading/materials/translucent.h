@@ -39,8 +39,9 @@ class TranslucentBsdf {
         glass_(in, wo, in.color(slot::second_color, unbounded) * reflected,
                in.color(slot::second_color, unbounded) * transmitted) {
     constexpr float typical_fresnel = 0.15f;
-    glass_chance_ = share(average(in.color(slot::second_color, unbounded) * lerp(transmitted, reflected, typical_fresnel)),
-                          average(in.color(slot::color, unbounded) * (reflected + transmitted)));
+    glass_chance_ =
+        share(average(in.color(slot::second_color, unbounded) * lerp(transmitted, reflected, typical_fresnel)),
+              average(in.color(slot::color, unbounded) * (reflected + transmitted)));
   }
 
   DiffuseTransmissionBsdf sheet_;
