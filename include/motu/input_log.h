@@ -24,6 +24,10 @@ class InputLog {
 
   /// Importers call this before they open, list or look for `path`.
   virtual void will_use(const std::filesystem::path& /*path*/, Use /*use*/) {}
+  /// Likewise before they list `folder` for `name` in any letter case. Its other names bear on nothing.
+  virtual void will_search(const std::filesystem::path& folder, const std::string& /*name*/) {
+    will_use(folder, Use::contents);
+  }
 
   void expect_bytes(std::uint64_t bytes) { known_ += bytes; }
   void count_bytes(std::uint64_t bytes) { done_ += bytes; }

@@ -55,9 +55,11 @@ const PbrtOption* find_pbrt_option(std::string_view word) {
   return found == std::end(pbrt_options) ? nullptr : found;
 }
 
-/// pbrt-v4's --stats takes no value, and motu's takes a file, which is never a scene.
-bool names_stats_file(std::string_view word) {
-  return !word.starts_with('-') && !word.ends_with(".pbrt") && !word.ends_with(".pbrt.gz");
+bool looks_like_scene(std::string_view word) { return word.ends_with(".pbrt") || word.ends_with(".pbrt.gz"); }
+
+/// pbrt-v4's --stats takes no value, and motu's takes a file, which is never the only scene among `words`.
+bool names_stats_file(std::string_view word, std::span<const char* const> words) {
+  return !word.starts_with('-') && !(looks_like_scene(word) && std::ranges::count_if(words, looks_like_scene) == 1);
 }
 
 }  // namespace
@@ -71,7 +73,7 @@ RespeltArguments respell_pbrt_arguments(std::span<const char* const> words) {
       break;
     }
     const PbrtOption* option = find_pbrt_option(word);
-    if (word == "--stats" && (next == words.size() || !names_stats_file(words[next]))) {
+    if (word == "--stats" && (next == words.size() || !names_stats_file(words[next], words))) {
       result.dropped.emplace_back("--stats without a file");
     } else if (!option) {
       result.words.emplace_back(word);

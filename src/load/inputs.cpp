@@ -5,32 +5,51 @@
 #include <algorithm>
 #include <system_error>
 
+#include "import/pbrt/file_finder.h"
+
 namespace motu {
 namespace {
 
 namespace fs = std::filesystem;
 using Watch = WatchedPath::Watch;
 
+/// Folders' names end in a slash.
+std::set<std::string> names_in(const fs::path& folder, std::error_code& error) {
+  std::set<std::string> names;
+  for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator(); entry.increment(error)) {
+    std::error_code ignored;
+    names.insert(entry->path().filename().string() + (entry->is_directory(ignored) ? "/" : ""));
+  }
+  return names;
+}
+
+/// Of those that are `sought`, if any are.
+Digest digest_of_names(std::set<std::string> names, const std::set<std::string>& sought = {}) {
+  if (!sought.empty())
+    std::erase_if(
+        names, [&](const std::string& name) { return !sought.contains(pbrt::folded(name.substr(0, name.find('/')))); });
+  ArchiveWriter listing;
+  listing(names);
+  return Digest::of(listing.bytes());
+}
+
 /// Of a folder's names, or of a file's bytes from `offset` on. Zero if they cannot be read.
 Digest digest_of_input(const fs::path& path, const FileIdentity& identity, std::uint64_t offset = 0) {
   try {
     if (identity.is_file()) return DiskFile(path, O_RDONLY).digest(offset, identity.size);
-    std::set<std::string> names;
-    for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
-      std::error_code ignored;
-      names.insert(entry.path().filename().string() + (entry.is_directory(ignored) ? "/" : ""));
-    }
-    ArchiveWriter listing;
-    listing(names);
-    return Digest::of(listing.bytes());
   } catch (const std::system_error&) {
     return {};
   }
+  std::error_code error;
+  const Digest digest = digest_of_names(names_in(path, error));
+  return error ? Digest{} : digest;
 }
 
 bool is_unchanged(const WatchedPath& file, const FileIdentity& now, std::optional<std::uint64_t> world_offset) {
   if (now.error != file.identity.error || now.type != file.identity.type) return false;
   if (now.error != 0 || file.watch == Watch::presence) return true;
+  if (std::error_code ignored; file.watch == Watch::namesakes)
+    return digest_of_names(names_in(file.path, ignored), file.sought) == file.digest;
   if (now.is_folder()) return digest_of_input(file.path, now) == file.digest;
   if (now == file.identity && !file.was_recent) return true;
   if (file.watch == Watch::world) return world_offset && digest_of_input(file.path, now, *world_offset) == file.digest;
@@ -55,11 +74,26 @@ void InputRecorder::will_use(const fs::path& path, Use use) {
   mark(files_.try_emplace(path.native(), std::move(file)).first->second);
 }
 
+void InputRecorder::will_search(const fs::path& folder, const std::string& name) {
+  will_use(folder, Use::presence);
+  const std::lock_guard lock(mutex_);
+  WatchedPath& file = files_.at(folder.native());
+  if (file.watch == Watch::presence) {
+    std::error_code ignored;
+    listings_[folder.native()] = names_in(folder, ignored);
+    file.watch = Watch::namesakes;
+  }
+  file.sought.insert(pbrt::folded(name));
+}
+
 std::vector<WatchedPath> InputRecorder::files() const {
   const std::lock_guard lock(mutex_);
   std::vector<WatchedPath> all;
   all.reserve(files_.size());
-  for (const auto& [path, file] : files_) all.push_back(file);
+  for (const auto& [path, file] : files_) {
+    all.push_back(file);
+    if (file.watch == Watch::namesakes) all.back().digest = digest_of_names(listings_.at(path), file.sought);
+  }
   return all;
 }
 

@@ -17,9 +17,10 @@ namespace motu {
 struct WatchedPath {
   /// What must stay the same.
   enum class Watch : std::uint8_t {
-    presence,  ///< Of a folder, or of a texture, which is opened again.
-    contents,  ///< A file's identity, and its digest if there is one. A folder's names.
-    world,     ///< A pbrt file's bytes from `WorldBegin` on, which the digest is of.
+    presence,   ///< Of a folder, or of a texture, which is opened again.
+    contents,   ///< A file's identity, and its digest if there is one. A folder's names.
+    namesakes,  ///< Those of a folder's names that are `sought`. Renders may add others beside their scene.
+    world,      ///< A pbrt file's bytes from `WorldBegin` on, which the digest is of.
   };
 
   std::filesystem::path path;
@@ -27,11 +28,12 @@ struct WatchedPath {
   FileIdentity identity;
   bool was_recent = false;  ///< If so, its identity alone proves nothing.
   std::optional<Digest> digest;
+  std::set<std::string> sought;  ///< Without their case.
 };
 
 auto members_of(Is<WatchedPath> auto& file) {
-  auto& [path, watch, identity, was_recent, digest] = file;
-  return std::tie(path, watch, identity, was_recent, digest);
+  auto& [path, watch, identity, was_recent, digest, sought] = file;
+  return std::tie(path, watch, identity, was_recent, digest, sought);
 }
 
 /// Passes on the paths that an import uses, if anyone listens.
@@ -53,11 +55,13 @@ class InputRecorder final : public InputRelay {
   using InputRelay::InputRelay;
 
   void will_use(const std::filesystem::path& path, Use use) override;
+  void will_search(const std::filesystem::path& folder, const std::string& name) override;
   std::vector<WatchedPath> files() const;
 
  private:
   mutable std::mutex mutex_;
   std::map<std::string, WatchedPath> files_;
+  std::map<std::string, std::set<std::string>> listings_;  ///< Of each folder before its first search.
 };
 
 /// Watches the contents of every file but those `repaintable` ones that have no second name among `files`.

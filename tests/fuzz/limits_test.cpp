@@ -117,7 +117,7 @@ TEST_F(Limits, PtexChannelsBlocksAndTiles) {
     return refusal_of([&] { ptex_target().read(bytes); });
   };
   EXPECT_EQ(refusal_with_last_face(4, 4), "accepted");
-  EXPECT_THAT(refusal_with_last_face(4, 11), HasSubstr("expected tiles of at most 1048576 texels"));
+  EXPECT_THAT(refusal_with_last_face(4, 13), HasSubstr("expected tiles of at most 1048576 texels"));
   EXPECT_THAT(refusal_with_last_face(8, 15), HasSubstr("expected a byte or more for each"));
 
   std::string bytes = sample_ptex();

@@ -239,8 +239,17 @@ TEST_F(SceneCache, KeepsNothingOfAFileThatChangesWhileItLoads) {
   expect_miss();
 }
 
+TEST_F(SceneCache, OfAFolderWatchesOnlyTheNamesThatWereLookedForInOtherCase) {
+  write_scene("Include \"BALL.pbrt\"");
+  expect_miss();
+  folder.write("set/picture.0001.exr", "");
+  EXPECT_EQ(load(), CacheUse::hit);
+  folder.write("set/Ball.pbrt", "# A rival, so that neither is taken.");
+  expect_miss();
+}
+
 TEST_F(SceneCache, OutlivesTheCameraFilmAndSampler) {
-  const std::string world = "Include \"ball.pbrt\"\nShape \"cone\"";
+  const std::string world = "Include \"ball.pbrt\"\nInclude \"absent.pbrt\"";
   write_scene(world);
   expect_miss();
   write_scene(world, R"(# More lines, which move the findings.

@@ -55,7 +55,9 @@ TEST(SolidTextures, BumpHasItsSlopeWithOrWithoutUvs) {
     Mesh mesh = owned;
     if (!has_uvs) mesh.uvs = one_uv;
     const DiffuseMaterial bumpy{.reflectance = {{1, 1, 1}}, .relief = {ramp_along_x(stage, 0.75f)}};
-    stage.builder.add_mesh(world, mesh, Transform::scale({3, 20, 1}), stage.look(bumpy));
+    Appearance look = stage.look(bumpy);
+    look.tangent_rule = TangentRule::pbrt_v4;  // Which takes the light as it comes, and squeezes no wedge into it.
+    stage.builder.add_mesh(world, mesh, Transform::scale({3, 20, 1}), look);
     stage.builder.add_light(DistantLight{{-0.6, 0, 0.8}, {pi, pi, pi}});
     EXPECT_NEAR(mean_of(stage.shoot()).mean(), 1, 2e-3) << "it faces the light";
   }

@@ -14,8 +14,12 @@ namespace fs = std::filesystem;
 /// No scene's folder is this far above one of its files. It bounds the search for the end of a drive's path.
 constexpr std::ptrdiff_t max_tail_folders = 8;
 
-/// Equal for names that Windows or macOS takes for one: Unicode's NFKC_Casefold. A name that is not UTF-8 is in the
-/// Western code page, in which pbrt-v3 opens files on Windows.
+bool has_drive_letter(std::string_view name) {
+  return name.size() > 3 && std::isalpha(static_cast<unsigned char>(name[0])) && name.substr(1, 2) == ":/";
+}
+
+}  // namespace
+
 std::string folded(const std::string& name) {
   icu::UnicodeString text = icu::UnicodeString::fromUTF8(name);
   if (text.indexOf(u'\uFFFD') >= 0) text = icu::UnicodeString(name.c_str(), "windows-1252");
@@ -23,12 +27,6 @@ std::string folded(const std::string& name) {
   std::string key;
   return icu::Normalizer2::getNFKCCasefoldInstance(status)->normalize(text, status).toUTF8String(key);
 }
-
-bool has_drive_letter(std::string_view name) {
-  return name.size() > 3 && std::isalpha(static_cast<unsigned char>(name[0])) && name.substr(1, 2) == ":/";
-}
-
-}  // namespace
 
 std::string with_forward_slashes(std::string_view name) {
   constexpr std::string_view escaped = "\b\f\n\r\t", letters = "bfnrt";
@@ -47,11 +45,11 @@ bool FileFinder::is_there(const fs::path& path, InputLog::Use use) {
   return fs::status(path, ignored).type() != fs::file_type::not_found;
 }
 
-const FileFinder::Listing& FileFinder::listing_of(const fs::path& folder) {
+const FileFinder::Listing& FileFinder::listing_of(const fs::path& folder, const std::string& sought) {
+  const fs::path path = folder.empty() ? "." : folder;
+  log_->will_search(path, sought);
   const auto [known, is_new] = listings_.try_emplace(folder);
   if (!is_new) return known->second;
-  const fs::path path = folder.empty() ? "." : folder;
-  log_->will_use(path, InputLog::Use::contents);
   std::error_code error;
   for (fs::directory_iterator entry(path, error); entry != fs::directory_iterator(); entry.increment(error))
     known->second.emplace(folded(entry->path().filename()), entry->path().filename());
@@ -67,7 +65,7 @@ fs::path FileFinder::respell(const fs::path& name, InputLog::Use use, std::strin
       continue;
     }
     std::set<std::string> fitting;
-    for (auto [entry, end] = listing_of(path).equal_range(folded(*part)); entry != end; ++entry)
+    for (auto [entry, end] = listing_of(path, *part).equal_range(folded(*part)); entry != end; ++entry)
       fitting.insert(entry->second);
     if (fitting.size() > 1) rivals = fmt::to_string(fmt::join(fitting, " and "));
     if (fitting.size() != 1 || !is_there(path /= *fitting.begin(), part_use)) return {};

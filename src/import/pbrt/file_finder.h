@@ -13,6 +13,10 @@ namespace motu::pbrt {
 /// A name from Windows as a path. A backslash that was read as the start of an escape, as in "maps\tile.png", counts.
 std::string with_forward_slashes(std::string_view name);
 
+/// Equal for names that Windows or macOS takes for one: Unicode's NFKC_Casefold. A name that is not UTF-8 is in the
+/// Western code page, in which pbrt-v3 opens files on Windows.
+std::string folded(const std::string& name);
+
 struct FoundFile {
   enum class Way : std::uint8_t {
     as_written,
@@ -32,7 +36,7 @@ struct FoundFile {
 /// Finds the files that a scene names, as the machine that it was written on would have. Names are relative to the
 /// folder of the top file, whichever file has them.
 ///
-/// The log hears of every path that is tried and every folder that is listed, since any of them may decide the result.
+/// The log hears of every path that is tried and every search of a folder, since any of them may decide the result.
 class FileFinder {
  public:
   FileFinder(const std::filesystem::path& scene, InputLog& log) : folder_(scene.parent_path()), log_(&log) {}
@@ -44,7 +48,7 @@ class FileFinder {
   using Listing = std::multimap<std::string, std::string>;
 
   bool is_there(const std::filesystem::path& path, InputLog::Use use);
-  const Listing& listing_of(const std::filesystem::path& folder);
+  const Listing& listing_of(const std::filesystem::path& folder, const std::string& sought);
   /// Empty if there is no such file, or there are `rivals`.
   std::filesystem::path respell(const std::filesystem::path& name, InputLog::Use use, std::string& rivals);
 

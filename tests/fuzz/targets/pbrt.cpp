@@ -7,12 +7,15 @@
 namespace motu::fuzz {
 namespace {
 
+/// And not a part that one includes.
+bool is_scene(std::string_view text) { return text.find("WorldBegin") != text.npos; }
+
 /// The files that the seeds name.
 std::map<std::string, std::string> pbrt_assets() {
   std::map<std::string, std::string> assets{
       {"faces.ptx", sample_ptex()}, {"image.ppm", std::string(sample_ppm)}, {"mesh.ply", std::string(sample_ply)}};
   for (auto& [name, bytes] : project_files("bench/pbrt", ""))
-    if (!name.ends_with(".pbrt")) assets[std::filesystem::path(name).filename()] = std::move(bytes);
+    if (!is_scene(bytes)) assets[std::filesystem::path(name).filename()] = std::move(bytes);
   return assets;
 }
 
@@ -37,6 +40,7 @@ Target pbrt_target() {
   // Between them, the benchmark's scenes have every feature. Here their assets lie beside them.
   for (const char* folder : {"tests/fuzz/seeds", "bench/pbrt"}) {
     for (auto& [name, scene] : project_files(folder, ".pbrt")) {
+      if (!is_scene(scene)) continue;
       for (std::size_t at = scene.find("\"../"); at != std::string::npos; at = scene.find("\"../", at))
         scene.erase(at + 1, scene.rfind('/', scene.find('"', at + 1)) - at);
       target.seeds.push_back(std::move(scene));
