@@ -32,8 +32,8 @@ include(cmake/folders.cmake)
 include(cmake/targets.cmake)
 
 # Each folder includes only those before it; tests/layers_test.cpp reads the order from this list.
-set(MOTU_FOLDERS base lanes math packed bvh texture shading kernels scene edit render demo image checkpoint progressive refine
-                 import usd load edit_file cluster viewer cli)
+set(MOTU_FOLDERS base lanes math packed bvh texture shading kernels scene edit render demo image checkpoint bake progressive
+                 refine import usd load edit_file cluster viewer cli)
 foreach(folder IN LISTS MOTU_FOLDERS)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt) # Some have only headers.
     add_subdirectory(src/${folder})

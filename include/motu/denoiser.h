@@ -25,6 +25,11 @@ class Denoiser {
   /// spoilt. The parts of one frame must be given the same `typical_luminance`; with none, it is measured.
   bool denoise_frame(Picture& frame, const RenderProgress& progress = {}, std::optional<float> typical_luminance = {});
 
+  enum class Lightmap : std::uint8_t { light, directions /* from -1 to 1 */ };
+  /// Denoises the colours of a baked map in place, with the network that was trained on such maps. The parts of one map
+  /// must be given the same `typical_luminance`. If `progress` cancels, it returns false and the colours are spoilt.
+  bool denoise_lightmap(Picture& map, Lightmap kind, float typical_luminance, const RenderProgress& progress = {});
+
  private:
   class Device;
   std::unique_ptr<Device> device_;

@@ -25,7 +25,9 @@ struct FilmSums {
 
   PixelBox window;
   // Top row first. Entry 0 is of the samples in the filter's positive lobes, and entry 1 of those in its negative ones.
-  std::array<std::vector<Light>, 2> light;     ///< The second is empty unless the filter `has_negative_lobes`.
+  // In a bake, entry 1 is of the points that other geometry encloses.
+  std::array<std::vector<Light>, 2>
+      light;  ///< The second is empty unless the filter `has_negative_lobes`, or it is a bake.
   std::array<std::vector<Detail>, 2> details;  ///< Likewise, and both unless a layer that `is_sampled` was traced.
   std::uint64_t dropped_samples = 0;           ///< As in `RenderStats`.
 

@@ -33,6 +33,8 @@ struct UsdOptions {
   bool only_still = false;
   /// Adds only what such an import left out, to a sink that goes on from its scene. Borrowed.
   const UsdAnimation* only_animation = nullptr;
+
+  std::optional<std::string> bake_uvs;  ///< As in `LoadOptions`.
 };
 
 struct UsdImport {

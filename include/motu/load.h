@@ -58,6 +58,9 @@ struct LoadOptions {
   Selection selection;
   std::optional<double> frame;  ///< A stage's time code; by default its first. In any scene it chooses the noise.
   std::optional<PbrtDialect> dialect;  ///< Of a pbrt scene; by default its text decides. Other scenes ignore it.
+  /// Has a USD stage's meshes keep their Ptex faces and the uvs of this name, which `bake` needs and rendering does
+  /// not. An empty name stands for a mesh's second set, or else its only one. Other scenes always keep theirs.
+  std::optional<std::string> bake_uvs;
   bool use_cache = true;
   std::optional<CacheOptions> cache;  ///< With none, `CacheOptions::from_environment()`.
   /// Fills `LoadedScene::identity`. That reads each of the scene's files, textures too, but the cache remembers their

@@ -52,6 +52,7 @@ struct Subdivision {
   /// The polygons that the mesh's triangles stand for, if they are known. Above level 0 they are subdivided in its
   /// place, and creases and corners name their vertices. If they cannot be, the mesh is kept and that is reported.
   const Cage* cage = nullptr;
+  LinearUvs linear_bake_uvs = LinearUvs::corners_plus1;
 };
 
 /// Polygons that control a smooth surface, borrowed for the length of one call.
@@ -64,6 +65,8 @@ struct Cage {
   std::span<const std::uint32_t> holes;       ///< Faces that shape the surface but are not drawn.
   int keys = 1;
   std::span<const std::uint32_t> part;  ///< If there are any, only these faces are drawn.
+  std::span<const Vec2f> bake_uvs;      ///< These two are as `uvs` and `uv_indices`, for `Mesh::bake_uvs`.
+  std::span<const std::uint32_t> bake_uv_indices;
 };
 
 /// A `Mesh` that owns its arrays.
@@ -75,8 +78,9 @@ struct OwnedMesh {
   std::vector<std::uint32_t> face_ids;
   int keys = 1;
   std::optional<int> face_level;
+  std::vector<Vec2f> bake_uvs;
 
-  Mesh view() const { return {positions, indices, normals, uvs, face_ids, keys, face_level}; }
+  Mesh view() const { return {positions, indices, normals, uvs, face_ids, keys, face_level, {}, bake_uvs}; }
 };
 
 /// Points and normals of the limit surface, on all threads, at a level of 1 or more. The result has a `face_level`,

@@ -47,6 +47,9 @@ struct RenderStats {
   Target target = Target::portable;
   Breakdown breakdown;
   TextureCache texture_cache;
+
+  /// Counts a later render of other pixels of the same scene too.
+  void add(const RenderStats& later);
 };
 
 /// Told the share of the work that is done, many times a second and by one thread at a time. False cancels.

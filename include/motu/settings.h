@@ -110,6 +110,37 @@ struct Show {
   friend bool operator==(const Show&, const Show&) = default;
 };
 
+/// Takes the camera's place: the picture's pixels are texels on some surfaces. `bake` in motu/bake.h finishes such a
+/// picture into a map.
+struct Bake {
+  enum class Mode : std::uint8_t {
+    irradiance,   ///< On the front of the surface. A uniform sky of radiance 1 gives pi.
+    direct,       ///< The part of that which comes straight from lights,
+    indirect,     ///< and the rest.
+    occlusion,    ///< As `Integrator::occlusion`, about the smooth normal.
+    bent_normal,  ///< The mean of those open directions, in world space.
+  };
+  static constexpr std::array<std::string_view, 5> mode_names{"irradiance", "direct", "indirect", "occlusion",
+                                                              "bent-normal"};
+  struct Ptex {
+    double texels = 1 << 20;  ///< About this many in all. Faces share them by their areas,
+    int face_size = 0;        ///< unless each is to have this many a side: a power of two.
+    friend bool operator==(const Ptex&, const Ptex&) = default;
+  };
+
+  Mode mode = Mode::irradiance;
+  /// Patterns over the names of shapes, their materials and the objects around them, as in `Selection`. With none,
+  /// every shape that does not emit.
+  std::vector<std::string> objects;
+  std::optional<std::uint32_t> copy;  ///< Of the places that show each shape, only this one. They count from 0.
+  std::optional<std::uint32_t> part;  ///< Only this entry of `bake_parts`.
+  std::optional<int> udim;            ///< Only this tile of the uvs. With none they repeat, as a texture does.
+  std::optional<Ptex> ptex;           ///< Ptex faces in place of uvs.
+
+  bool measures_light() const { return mode < Mode::occlusion; }
+  friend bool operator==(const Bake&, const Bake&) = default;
+};
+
 struct RenderSettings {
   int width = 1280, height = 720;
   std::optional<PixelBox> crop;
@@ -144,6 +175,7 @@ struct RenderSettings {
   bool force_diffuse = false;  ///< Every material is a diffuse one that reflects as much as it would scatter.
   /// What a file with no data window covers, if more than `crop`. It is black outside that, as in pbrt-v3.
   std::optional<PixelBox> canvas;
+  std::optional<Bake> bake;
 
   PixelBox frame() const { return overscan.value_or(PixelBox{0, 0, width, height}); }
   PixelBox window() const { return crop.value_or(frame()); }

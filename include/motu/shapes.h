@@ -30,6 +30,9 @@ struct Mesh {
   /// None, or one for each vertex: what stands in for dp/du under a `TangentRule` of pbrt's. Refining drops them.
   std::span<const Vec3f> tangents;
 
+  /// None, or one for each index: a second set of uvs, for baking into. Only a `Cage`'s last through subdivision.
+  std::span<const Vec2f> bake_uvs;
+
   std::size_t vertex_count() const { return positions.size() / keys; }
 };
 

@@ -61,6 +61,9 @@ MergeInput MergeInput::open(const std::filesystem::path& path) {
   const ExrReader file(path);
   MergeInput input{.path = path, .outline = file.outline(), .is_denoised = file.has_channel("noisy.R")};
   if (std::optional<CheckpointHeader> header = read_checkpoint_header(file)) {
+    if (input.outline.metadata.contains("motu/bake"))
+      throw Error(Location{path.string()},
+                  "this is the checkpoint of a bake, which is not yet padded; expected its map");
     const std::optional<PixelBox> window = window_of(header->recipe);
     if (!window || !contains(input.outline.window, *window))
       throw Error(Location{path.string()}, "this checkpoint is damaged: its crop is not within its pixels");

@@ -5,6 +5,7 @@
 namespace motu::cli {
 
 int run(const RenderCommand& command);
+int run(const BakeCommand& command);
 int run(const ViewCommand& command);
 int run(const InfoCommand& command);
 int run(const BenchCommand& command);

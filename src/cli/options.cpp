@@ -9,6 +9,7 @@
 #include "cli/frame_range.h"
 #include "cli/numbers.h"
 #include "cli/pbrt_arguments.h"
+#include "motu/bake.h"
 #include "motu/error.h"
 #include "motu/render.h"
 
@@ -161,6 +162,12 @@ void add_color_options(CLI::App& command, float& exposure_stops, std::optional<O
   add_name("--ocio-space", "The config's name for linear Rec.709, if motu cannot find it", &OcioNames::working_space);
 }
 
+void add_report_options(CLI::App& command, RenderCommand& render) {
+  add(command, "--stats", "FILE", "Write times, counts and memory as JSON", "a file name",
+      [&](const std::string& text) { return !render.stats.emplace(text).empty(); });
+  command.add_flag("--quiet", render.quiet, "Print only errors, and faults that change the picture");
+}
+
 void add_output_options(CLI::App& command, RenderCommand& render) {
   command.option_defaults()->group("Output");
   command
@@ -175,9 +182,7 @@ void add_output_options(CLI::App& command, RenderCommand& render) {
       "a prim's name or path", [&](const std::string& text) { return !render.product.emplace(text).empty(); });
   command.add_flag("--denoise", render.overrides.denoise, "Denoise with Open Image Denoise");
   command.add_flag("--transparent", render.overrides.transparent, "Give the backdrop an alpha of 0");
-  add(command, "--stats", "FILE", "Write times, counts and memory as JSON", "a file name",
-      [&](const std::string& text) { return !render.stats.emplace(text).empty(); });
-  command.add_flag("--quiet", render.quiet, "Print only errors, and faults that change the picture");
+  add_report_options(command, render);
 }
 
 void add_checkpoint_options(CLI::App& command, RenderCommand& render) {
@@ -191,14 +196,17 @@ void add_checkpoint_options(CLI::App& command, RenderCommand& render) {
   command.get_option("--checkpoint-interval")->needs(file);
 }
 
+void add_size(CLI::App& command, const char* help, Overrides& overrides) {
+  add(command, "--size", "WxH", help, "WIDTHxHEIGHT, such as 1280x720", [&](const std::string& text) {
+    const std::vector<int> n = parse_numbers<int>(text, 'x');
+    if (n.size() == 2 && n[0] > 0 && n[1] > 0) overrides.size = {n[0], n[1]};
+    return overrides.size.has_value();
+  });
+}
+
 void add_framing_options(CLI::App& command, Overrides& overrides) {
   command.option_defaults()->group("Framing");
-  add(command, "--size", "WxH", "The picture's size in pixels", "WIDTHxHEIGHT, such as 1280x720",
-      [&](const std::string& text) {
-        const std::vector<int> n = parse_numbers<int>(text, 'x');
-        if (n.size() == 2 && n[0] > 0 && n[1] > 0) overrides.size = {n[0], n[1]};
-        return overrides.size.has_value();
-      });
+  add_size(command, "The picture's size in pixels", overrides);
   add(command, "--crop", "X0,Y0,X1,Y1", "Render only these pixels, from the top left, ends excluded",
       "X0,Y0,X1,Y1 in pixels, with 0 <= X0 < X1 and 0 <= Y0 < Y1", [&](const std::string& text) {
         const std::vector<int> n = parse_numbers<int>(text);
@@ -242,6 +250,12 @@ void add_sampling_options(CLI::App& command, Overrides& overrides) {
         overrides.light_selection = text == "tree" ? LightSelection::tree : LightSelection::power;
         return text == "tree" || text == "power";
       });
+}
+
+void add_effort_options(CLI::App& command, const char* help, Overrides& overrides) {
+  add_number(command, "--spp", "N", help, from_one, overrides.samples_per_pixel);
+  add_number(command, "--time-limit", "SECONDS", "Stop after this long, or at --spp if that comes first",
+             positive<double>, overrides.time_limit);
 }
 
 void add_threads(CLI::App& command, std::optional<int>& threads) {
@@ -322,13 +336,71 @@ void add_render_options(CLI::App& command, RenderCommand& render, std::optional<
   add_framing_options(command, overrides);
   add_camera_option(command, overrides);
   add_sampling_options(command, overrides);
-  add_number(command, "--spp", "N", "Samples for each pixel", from_one, overrides.samples_per_pixel);
-  add_number(command, "--time-limit", "SECONDS", "Stop after this long, or at --spp if that comes first",
-             positive<double>, overrides.time_limit);
+  add_effort_options(command, "Samples for each pixel", overrides);
   add_threads(command, threads);
   add_device_options(command, overrides);
   add_strictness(command, render.strictness);
   add_pbrt_options(command, overrides, threads);
+}
+
+void add_what_to_bake(CLI::App& command, BakeCommand& bake) {
+  command.option_defaults()->group("What to bake");
+  CLI::Option* object = add(command, "--object", "NAME", "The objects, shapes or materials that match; may be repeated",
+                            "a name, or a glob such as 'wall*'",
+                            [&](const std::string& text) { return !bake.bake.objects.emplace_back(text).empty(); });
+  repeatable(object);
+  command.add_flag("--all", bake.all, "Every shape that does not emit")->excludes(object);
+  add_number(command, "--copy", "N", "Of the instances that show a shape, only this one, from 0", seeds,
+             bake.bake.copy);
+  const std::string modes = fmt::to_string(fmt::join(Bake::mode_names, ", "));
+  const auto find_mode = [](const std::string& text) {
+    const auto found = std::ranges::find(Bake::mode_names, text);
+    return found == Bake::mode_names.end() ? std::nullopt
+                                           : std::optional(static_cast<Bake::Mode>(found - Bake::mode_names.begin()));
+  };
+  add(command, "--mode", "MODE", "One of " + modes + "; the default is the first", "one of: " + modes,
+      [&bake, find_mode](const std::string& text) {
+        bake.bake.mode = find_mode(text).value_or(bake.bake.mode);
+        return find_mode(text).has_value();
+      });
+  add_number(command, "--distance", "D", "How far occlusion and bent normals look; by default without end",
+             positive<float>, bake.distance);
+  bake.loading.bake_uvs.emplace();
+  add(command, "--uvs", "NAME", "A USD primvar; by default a mesh's second set, or else its only one", "a name",
+      [&](const std::string& text) { return !bake.loading.bake_uvs.emplace(text).empty(); });
+}
+
+void add_bake_options(CLI::App& command, BakeCommand& bake, std::optional<int>& threads) {
+  Overrides& overrides = bake.overrides;
+  add_scene(command, bake.scene, bake.loading);
+  add_one_frame(command, bake.loading);
+  add_edits(command, "Apply the edits that motu view saved", bake.edits);
+  add_material_option(command, overrides);
+  add_what_to_bake(command, bake);
+  command.option_defaults()->group("Output");
+  command
+      .add_option(
+          "-o,--output", bake.outputs,
+          "An image or a .ptx; may be repeated. <object> in its name gives each shape a map, and <UDIM> each tile")
+      ->required()
+      ->allow_extra_args(false)
+      ->type_name("FILE");
+  add_size(command, "A map's size in texels; the default is 1024x1024. Ptex faces share that many", overrides);
+  add_number(command, "--face-size", "N", "Or each Ptex face has this many a side: a power of two", from_one,
+             bake.face_size);
+  add_number(command, "--padding", "N", "How many texels colours spread off the charts; the default is 16",
+             Range<int>{0, BakeOptions::most_padding, "a whole number from 0 to 256"}, bake.padding);
+  command.add_flag("--denoise", overrides.denoise, "Denoise with Open Image Denoise's lightmap filter");
+  command.add_flag("--skip-existing", bake.skip_existing, "Leave out the maps whose files exist");
+  add_report_options(command, bake);
+  add_checkpoint_options(command, bake);
+  command.option_defaults()->group("Light in PNG and JPEG");
+  add_color_options(command, bake.exposure_stops, bake.ocio);
+  add_sampling_options(command, overrides);
+  add_effort_options(command, "Samples for each texel", overrides);
+  add_threads(command, threads);
+  add_device_options(command, overrides);
+  add_strictness(command, bake.strictness);
 }
 
 void add_view_options(CLI::App& command, ViewCommand& view, std::optional<int>& threads) {
@@ -439,6 +511,10 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
   add_render_options(add_command("render", "Render a scene. Options override the scene file.", render), render,
                      invocation.threads);
 
+  BakeCommand bake;
+  add_bake_options(add_command("bake", "Bake light or occlusion into an object's UVs, or into Ptex.", bake), bake,
+                   invocation.threads);
+
   ViewCommand view;
   add_view_options(add_command("view", "Explore and edit a scene in a browser.", view), view, invocation.threads);
 
@@ -484,7 +560,7 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
     throw Error("{}; see \"motu {}--help\"", error.what(), command);
   }
   if (app.get_subcommands().empty())
-    throw Error("expected a command: render, view, info, bench, demo, merge or cache; see \"motu --help\"");
+    throw Error("expected a command: render, bake, view, info, bench, demo, merge or cache; see \"motu --help\"");
   return invocation;
 }
 

@@ -61,6 +61,14 @@ struct RenderCommand {
   Cluster* cluster = nullptr;               ///< If this is the head of one.
 };
 
+/// It has no use for the options of cameras, layers and products.
+struct BakeCommand : RenderCommand {
+  Bake bake;  ///< Its part, tile and Ptex follow from the outputs.
+  bool all = false;
+  std::optional<float> distance;
+  std::optional<int> face_size, padding;
+};
+
 struct ViewCommand {
   std::string scene;
   LoadOptions loading;
@@ -110,7 +118,9 @@ struct MergeCommand {
 };
 
 struct Invocation {
-  std::variant<RenderCommand, ViewCommand, InfoCommand, BenchCommand, DemoCommand, CacheCommand, MergeCommand> command;
+  std::variant<RenderCommand, BakeCommand, ViewCommand, InfoCommand, BenchCommand, DemoCommand, CacheCommand,
+               MergeCommand>
+      command;
   std::optional<int> threads;
 };
 

@@ -58,6 +58,26 @@ void check_spares_inputs(const fs::path& output, const std::vector<fs::path>& in
     throw Error(Location{output.string()}, "this would overwrite an input of the scene; name another file");
 }
 
+// Pictures appear whole or not at all, but a farm may hold a frame's place with an empty file.
+bool skips_existing(const std::vector<fs::path>& outputs) {
+  const auto exists = [](const fs::path& path) { return fs::is_regular_file(path) && !fs::is_empty(path); };
+  if (outputs.empty() || !std::ranges::all_of(outputs, exists)) return false;
+  say("skipped " + outputs[0].string() + ", which exists");
+  return true;
+}
+
+bool write_output(const fs::path& output, bool cancelled, const std::function<void(const fs::path&)>& write) {
+  const fs::path path = cancelled ? partial_name(output) : output;
+  try {
+    write(path);
+  } catch (const std::runtime_error& error) {
+    say_error(error.what());
+    return false;
+  }
+  say("wrote " + path.string());
+  return true;
+}
+
 fs::path partial_name(const fs::path& path) {
   return fs::path(path).replace_extension(".partial" + path.extension().string());
 }

@@ -22,6 +22,14 @@ std::filesystem::path default_output(const std::string& requested, bool with_lay
 /// Throws `Error` if `output` is one of the `inputs`, by any name.
 void check_spares_inputs(const std::filesystem::path& output, const std::vector<std::filesystem::path>& inputs);
 
+/// Whether there are outputs and all exist. If so, it says that they are skipped.
+bool skips_existing(const std::vector<std::filesystem::path>& outputs);
+
+/// Has `write` make the file, under its `partial_name` if the work was cancelled. Says how that went, and returns
+/// whether it did: one file that fails does not cost the others.
+bool write_output(const std::filesystem::path& output, bool cancelled,
+                  const std::function<void(const std::filesystem::path&)>& write);
+
 /// NAME.partial.EXT.
 std::filesystem::path partial_name(const std::filesystem::path& path);
 

@@ -12,6 +12,11 @@ namespace {
 template <class Command>
 concept Spreads = requires(Command command) { command.cluster; };
 
+constexpr auto wants_quiet = [](const auto& command) {
+  if constexpr (requires { command.quiet; }) return command.quiet;
+  return false;
+};
+
 void say_unless_interrupted(const std::string& line) {
   if (!pending_interrupt()) say(line);
 }
@@ -64,7 +69,7 @@ int run_as_rank(const Launch& launch, int argc, const char* const* argv) {
     const std::optional<Invocation> parsed = parse_command_line(argc, argv);
     if (!parsed) return 0;
     invocation = *parsed;
-    if (const auto* render = std::get_if<RenderCommand>(&invocation.command); render && render->quiet) be_quiet();
+    if (std::visit(wants_quiet, invocation.command)) be_quiet();
     options = cluster_options(invocation);
     if (options && invocation.threads) limit.emplace(*invocation.threads);
   } catch (const Error&) {

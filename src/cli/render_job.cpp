@@ -41,17 +41,16 @@ RenderCommand at_frame(RenderCommand command, std::optional<double> frame) {
   return command;
 }
 
-/// Pictures appear whole or not at all, but a farm may hold a frame's place with an empty file.
-bool skips(const RenderCommand& command) {
-  const auto exists = [](const std::filesystem::path& path) {
-    return std::filesystem::is_regular_file(path) && !std::filesystem::is_empty(path);
-  };
-  if (!command.skip_existing || command.outputs.empty() || !std::ranges::all_of(command.outputs, exists)) return false;
-  say("skipped " + command.outputs[0].string() + ", which exists");
-  return true;
-}
+bool skips(const RenderCommand& command) { return command.skip_existing && skips_existing(command.outputs); }
 
 }  // namespace
+
+void take_loaded(const EditList& edits, double started, RenderJob& job) {
+  apply_edits(edits, job.loaded);
+  for (const Diagnostics::Entry& entry : job.loaded.findings.entries())
+    job.diagnostics.report(entry.kind, entry.first_seen, entry.message, entry.count);
+  job.load_seconds = seconds_since_start() - started;
+}
 
 RenderSession::RenderSession(const RenderCommand& command) : command_(command), source_(command.scene) {
   check_overrides(command.overrides);
@@ -102,10 +101,7 @@ std::optional<RenderJob> RenderSession::load(std::optional<double> frame, double
   if (skips(job.command)) return {};  // The scene may have named the picture, or chosen the frame.
   check_checkpoint(job.command);
   job.loaded = std::move(loaded);
-  apply_edits(edits_, job.loaded);
-  for (const Diagnostics::Entry& entry : job.loaded.findings.entries())
-    job.diagnostics.report(entry.kind, entry.first_seen, entry.message, entry.count);
-  job.load_seconds = seconds_since_start() - started;
+  take_loaded(edits_, started, job);
   return job;
 }
 

@@ -19,6 +19,9 @@ struct RenderJob {
   double load_seconds = 0, denoise_seconds = 0;
 };
 
+/// Edits what the job has `loaded`, and notes its findings and the seconds since `started`.
+void take_loaded(const EditList& edits, double started, RenderJob& job);
+
 /// What all the frames of a command share.
 class RenderSession {
  public:

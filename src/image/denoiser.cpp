@@ -68,6 +68,15 @@ class Denoiser::Device {
     return execute(filter.get(), progress);
   }
 
+  /// With no `hdr_scale`, the values are directions.
+  bool run_on_lightmap(const Step& step, const PixelBox& box, const RenderProgress& progress) {
+    const Filter filter = new_filter("RTLightmap");
+    set_planes(filter.get(), step.planes, box);
+    MOTU_OIDN(SetFilterBool)(filter.get(), "directional", !step.hdr_scale);
+    MOTU_OIDN(SetFilterFloat)(filter.get(), "inputScale", step.hdr_scale.value_or(1));
+    return execute(filter.get(), progress);
+  }
+
   /// The library builds the network again only when the size changes.
   bool run_kept(const std::vector<Plane>& planes, const PixelBox& box, float scale, const RenderProgress& progress) {
     if (!kept_) {
@@ -83,7 +92,9 @@ class Denoiser::Device {
  private:
   using Filter = std::unique_ptr<OIDNFilterImpl, void (*)(OIDNFilter)>;
 
-  Filter new_filter() { return {MOTU_OIDN(NewFilter)(device_.get(), "RT"), MOTU_OIDN(ReleaseFilter)}; }
+  Filter new_filter(const char* type = "RT") {
+    return {MOTU_OIDN(NewFilter)(device_.get(), type), MOTU_OIDN(ReleaseFilter)};
+  }
 
   static void set_planes(OIDNFilter filter, const std::vector<Plane>& planes, const PixelBox& box) {
     const auto set_image = [&](const char* role, const Plane& plane) {
@@ -152,6 +163,13 @@ bool Denoiser::denoise(DenoiserInput input, Picture& picture, const RenderProgre
   for (std::size_t i = 0; i < picture.rgba.size(); i += 4) tidy(&picture.noisy[i], &picture.rgba[i]);
   picture.metadata["motu/denoiser"] = denoiser_name;
   return true;
+}
+
+bool Denoiser::denoise_lightmap(Picture& map, Lightmap kind, float typical_luminance, const RenderProgress& progress) {
+  map.metadata["motu/denoiser"] = denoiser_name;
+  Step step{{{"color", map.rgba.data(), 4}}};
+  if (kind == Lightmap::light) step.hdr_scale = middle_grey / typical_luminance;
+  return device_->run_on_lightmap(step, map.window, progress);
 }
 
 bool Denoiser::denoise_frame(Picture& frame, const RenderProgress& progress, std::optional<float> typical_luminance) {

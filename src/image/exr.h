@@ -5,7 +5,7 @@
 #include <string>
 
 #include "motu/files.h"
-#include "motu/picture.h"
+#include "motu/image_io.h"
 
 namespace motu {
 
@@ -31,6 +31,9 @@ enum class ExrPacking : bool {
 
 /// All of the picture, and `more` channels over its window.
 void write_exr(const Picture& picture, std::span<const ExrChannel> more, ExrPacking packing, const WriteAt& write);
+
+/// As `write_picture` with `PictureRows`, in strips of that many.
+void write_exr(const Picture& outline, const PictureRows& rows, int strip_rows, const WriteAt& write);
 
 /// By its first bytes.
 bool is_exr_file(const std::filesystem::path& path);

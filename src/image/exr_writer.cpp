@@ -82,6 +82,34 @@ class ExrOutput final : public Imf::OStream {
   std::exception_ptr failure_;
 };
 
+Imf::PixelType type_of(const ExrChannel& channel) { return channel.is_float ? Imf::FLOAT : Imf::UINT; }
+
+/// The next ones, which `channels` hold over `box`.
+void add_rows(std::span<const ExrChannel> channels, const PixelBox& box, Imf::OutputFile& file) {
+  const Imath::Box2i window{{box.x0, box.y0}, {box.x1 - 1, box.y1 - 1}};
+  Imf::FrameBuffer frame;
+  for (const ExrChannel& channel : channels)
+    frame.insert(channel.name, Imf::Slice::Make(type_of(channel), channel.first, window, channel.stride));
+  file.setFrameBuffer(frame);
+  file.writePixels(box.height());
+}
+
+void write_rows(Imf::Header header, std::span<const ExrChannel> channels, ExrPacking packing, const WriteAt& write,
+                const std::function<void(Imf::OutputFile&)>& add_all_rows) {
+  for (const ExrChannel& channel : channels) header.channels().insert(channel.name, Imf::Channel(type_of(channel)));
+  header.compression() = packing == ExrPacking::zip ? Imf::ZIP_COMPRESSION : Imf::NO_COMPRESSION;
+  // OpenEXR works in one pool for the whole process, or with no threads on the caller's.
+  const auto threads = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  if (packing == ExrPacking::zip) Imf::setGlobalThreadCount(threads > 1 ? static_cast<int>(threads) : 0);
+  ExrOutput output(write);
+  {
+    // Complete only once it is destroyed.
+    Imf::OutputFile file(output, header, packing == ExrPacking::zip ? Imf::globalThreadCount() : 0);
+    add_all_rows(file);
+  }
+  output.throw_if_failed();
+}
+
 }  // namespace
 
 std::vector<std::string> exr_channel_names(Aov aov) {
@@ -120,31 +148,24 @@ std::vector<ExrChannel> exr_channels(const Picture& picture) {
 }
 
 void write_exr(const Picture& picture, std::span<const ExrChannel> more, ExrPacking packing, const WriteAt& write) {
-  Imf::Header header = header_of(picture);
   std::optional<Picture> converted;
   if (const Primaries primaries = exr_primaries_of(picture); primaries != Primaries::rec709)
     convert_colors(converted.emplace(picture), Primaries::rec709, primaries);
   std::vector<ExrChannel> channels = exr_channels(converted ? *converted : picture);
   channels.insert(channels.end(), more.begin(), more.end());
-  Imf::FrameBuffer frame;
-  for (const auto& [name, is_float, first, stride] : channels) {
-    const Imf::PixelType type = is_float ? Imf::FLOAT : Imf::UINT;
-    header.channels().insert(name, Imf::Channel(type));
-    frame.insert(name, Imf::Slice::Make(type, first, header.dataWindow(), stride));
-  }
+  write_rows(header_of(picture), channels, packing, write,
+             [&](Imf::OutputFile& file) { add_rows(channels, picture.window, file); });
+}
 
-  header.compression() = packing == ExrPacking::zip ? Imf::ZIP_COMPRESSION : Imf::NO_COMPRESSION;
-  // OpenEXR works in one pool for the whole process, or with no threads on the caller's.
-  const auto threads = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
-  if (packing == ExrPacking::zip) Imf::setGlobalThreadCount(threads > 1 ? static_cast<int>(threads) : 0);
-  ExrOutput output(write);
-  {
-    // Complete only once it is destroyed.
-    Imf::OutputFile file(output, header, packing == ExrPacking::zip ? Imf::globalThreadCount() : 0);
-    file.setFrameBuffer(frame);
-    file.writePixels(picture.window.height());
-  }
-  output.throw_if_failed();
+void write_exr(const Picture& outline, const PictureRows& rows, int strip_rows, const WriteAt& write) {
+  Picture strip{.rgba = std::vector<float>(4)};
+  write_rows(header_of(outline), exr_channels(strip), ExrPacking::zip, write, [&](Imf::OutputFile& file) {
+    for (int y = 0; y < outline.height; y += strip_rows) {
+      const PixelBox box{0, y, outline.width, std::min(y + strip_rows, outline.height)};
+      strip.rgba = rows(box.y0, box.y1);
+      add_rows(exr_channels(strip), box, file);
+    }
+  });
 }
 
 std::string encode_exr(const Picture& picture) {

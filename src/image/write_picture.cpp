@@ -8,8 +8,10 @@
 #include <cmath>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "image/encoders.h"
+#include "image/exr.h"
 #include "motu/error.h"
 #include "motu/files.h"
 #include "motu/image_io.h"
@@ -37,14 +39,16 @@ Format format_of(const std::filesystem::path& path) {
               path.extension().string());
 }
 
-std::string encode_pfm(const Picture& picture) {
+std::string pfm_header(const PixelBox& box) {
+  return fmt::format("PF\n{} {}\n{}\n", box.width(), box.height(), std::endian::native == std::endian::little ? -1 : 1);
+}
+
+/// From the bottom up.
+void append_pfm_rows(const Picture& picture, std::string& bytes) {
   const std::size_t width = picture.window.width(), height = picture.window.height();
-  std::string bytes =
-      fmt::format("PF\n{} {}\n{}\n", width, height, std::endian::native == std::endian::little ? -1 : 1);
   for (std::size_t y = height; y-- > 0;)
     for (std::size_t x = 0; x < width; ++x)
       bytes.append(reinterpret_cast<const char*>(&picture.rgba[4 * (y * width + x)]), 3 * sizeof(float));
-  return bytes;
 }
 
 /// NaN gives 0.
@@ -111,6 +115,11 @@ Image display_pixels(const Picture& picture, const ViewTransform& view, bool wit
   return pixels;
 }
 
+std::string encode_bytes(Format format, const Image& pixels, bool is_srgb) {
+  if (format == Format::qoi) return encode_qoi(pixels);
+  return encode_8_bit(format == Format::png ? "png" : format == Format::jpeg ? "jpeg" : "targa", pixels, is_srgb);
+}
+
 std::string encode(Format format, const Picture& picture, const ViewTransform& view) {
   // Only EXR can hold overscan. A crop that lies wholly in it is written as it is.
   const PixelBox& box = picture.window;
@@ -118,22 +127,14 @@ std::string encode(Format format, const Picture& picture, const ViewTransform& v
                        std::min(box.y1, picture.height)};
   if (format != Format::exr && shown != box && shown.width() > 0 && shown.height() > 0)
     return encode(format, cropped(picture, shown), view);
-  const bool is_srgb = picture.is_diagram || !view.display;
-  switch (format) {
-    case Format::exr:
-      return encode_exr(picture);
-    case Format::png:
-      return encode_8_bit("png", display_pixels(picture, view, !is_opaque(picture)), is_srgb);
-    case Format::jpeg:
-      return encode_8_bit("jpeg", display_pixels(picture, view, false), is_srgb);
-    case Format::tga:
-      return encode_8_bit("targa", display_pixels(picture, view, !is_opaque(picture)), is_srgb);
-    case Format::qoi:
-      return encode_qoi(display_pixels(picture, view, !is_opaque(picture)));
-    case Format::pfm:
-      break;
+  if (format == Format::exr) return encode_exr(picture);
+  if (format != Format::pfm) {
+    return encode_bytes(format, display_pixels(picture, view, format != Format::jpeg && !is_opaque(picture)),
+                        picture.is_diagram || !view.display);
   }
-  return encode_pfm(picture);
+  std::string bytes = pfm_header(box);
+  append_pfm_rows(picture, bytes);
+  return bytes;
 }
 
 void check_sizes(const Picture& picture, const Location& where) {
@@ -158,6 +159,8 @@ bool is_picture_format(const std::filesystem::path& path) { return find_format(p
 
 bool holds_layers(const std::filesystem::path& path) { return find_format(path) == Format::exr; }
 
+bool holds_floats(const std::filesystem::path& path) { return holds_layers(path) || find_format(path) == Format::pfm; }
+
 void check_writable(const std::filesystem::path& path) {
   format_of(path);
   check_can_write_file(path);
@@ -165,6 +168,38 @@ void check_writable(const std::filesystem::path& path) {
 
 void write_picture(const std::filesystem::path& path, const Picture& picture, const ViewTransform& view) {
   write_file(path, encode_picture(path, picture, view));
+}
+
+void write_picture(const std::filesystem::path& path, const Picture& outline, const PictureRows& rows,
+                   const ViewTransform& view) {
+  constexpr int strip_rows = 128;
+  const Format format = format_of(path);
+  const int strips = (outline.height + strip_rows - 1) / strip_rows;
+  const auto strip = [&](int i) {
+    const PixelBox box{0, i * strip_rows, outline.width, std::min((i + 1) * strip_rows, outline.height)};
+    return Picture{.window = box, .rgba = rows(box.y0, box.y1), .is_diagram = outline.is_diagram};
+  };
+  if (format == Format::exr)
+    return write_file(path, [&](const WriteAt& write) { write_exr(outline, rows, strip_rows, write); });
+  if (format == Format::pfm) {
+    return write_file(path, [&](const WriteAt& write) {
+      std::string bytes = pfm_header(outline.window);
+      std::uint64_t offset = 0;
+      for (int i = strips; i-- > 0; bytes.clear()) {
+        append_pfm_rows(strip(i), bytes);
+        write(std::exchange(offset, offset + bytes.size()), bytes);
+      }
+    });
+  }
+  bool with_alpha = false;
+  for (int i = 0; i < strips && format != Format::jpeg && !with_alpha; ++i) with_alpha = !is_opaque(strip(i));
+  Image pixels{outline.width, outline.height, with_alpha ? 4 : 3, TexelType::u8};
+  pixels.texels.reserve(std::size_t{1} * pixels.width * pixels.height * pixels.channels);
+  for (int i = 0; i < strips; ++i) {
+    const Image part = display_pixels(strip(i), view, with_alpha);
+    pixels.texels.insert(pixels.texels.end(), part.texels.begin(), part.texels.end());
+  }
+  write_file(path, encode_bytes(format, pixels, outline.is_diagram || !view.display));
 }
 
 std::string encode_picture(const std::filesystem::path& name, const Picture& picture, const ViewTransform& view) {

@@ -14,13 +14,22 @@ struct NewPath {
 /// `a / b`, for 0 <= a < 2^20.
 MOTU_FN Int divide(Int a, int b) { return to_int((to_float(a) + 0.5f) / static_cast<float>(b)); }
 
-/// Path `index` of the batch, whose sum goes to `sample`.
-MOTU_FN NewPath generate_path(const Job& job, const Batch& batch, Int index, Int sample, Mask active) {
+/// Which sample of which pixel a path is.
+struct PixelSample {
+  Int x, y;
+  Sampler sampler;
+};
+
+MOTU_FN PixelSample pixel_sample(const Batch& batch, Int index, std::uint32_t seed) {
   const int width = batch.pixels.x1 - batch.pixels.x0;
   const Int pixel = divide(index, batch.sample_count), row = divide(pixel, width);
   const Int x = pixel - row * width + batch.pixels.x0, y = row + batch.pixels.y0;
-  const Sampler sampler{pixel_seed(x, y, job.seed), as_uint(index - pixel * batch.sample_count + batch.first_sample)};
+  return {x, y, {pixel_seed(x, y, seed), as_uint(index - pixel * batch.sample_count + batch.first_sample)}};
+}
 
+/// Path `index` of the batch, whose sum goes to `sample`.
+MOTU_FN NewPath generate_path(const Job& job, const Batch& batch, Int index, Int sample, Mask active) {
+  const auto [x, y, sampler] = pixel_sample(batch, index, job.seed);
   const FilterSample filter = sample_filter(job.filter, sampler.get2(std::uint32_t{dimension::pixel}), active);
   const Vec2 lens = job.camera.lens_radius > 0 ? sampler.get2(std::uint32_t{dimension::lens}) : Vec2{0.5f, 0.5f};
   const bool timed = job.scene.moves() || job.camera.segment_count > 0;

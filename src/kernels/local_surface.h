@@ -108,12 +108,7 @@ MOTU_FN void read_triangle_uvs(const Hit& hit, const Shape& shape, const Vec3d& 
   const Hit::MeshTriangle triangle = hit.mesh_triangle();
   surface.has_face_uv = shape.face_level != Shape::no_grid && shape.uvs != Shape::Uvs::of_face;
   const std::uint32_t face = shape.face_level != Shape::no_grid ? hit.face(shape, triangle.index) : 0;
-  Chart chart = Chart::of([&](int k) -> Vec2f {
-    if (shape.uvs != Shape::Uvs::stored) return implied_uv(shape, triangle.index, face, (k + triangle.turn) % 3);
-    const int word = hit.quads().first_uv() + 2 * hit.quads().corner(hit.element, k);
-    return {std::bit_cast<float>(hit.quads().attribute(hit.object, word)),
-            std::bit_cast<float>(hit.quads().attribute(hit.object, word + 1))};
-  });
+  Chart chart = Chart::of([&](int k) { return hit.corner_uv(shape, face, k); });
   surface.uv = chart.at(at);
   if (surface.has_face_uv) {
     const Chart in_face =

@@ -15,6 +15,7 @@
 namespace motu {
 
 class FirstHits;
+class TexelMap;
 
 /// What stays the same for all paths of a picture.
 struct Job {
@@ -30,6 +31,9 @@ struct Job {
   float texture_footprint = 0.25f;
   float occlusion_distance = 0;  ///< 0 unless the picture is of ambient occlusion.
   bool regularize = false, force_diffuse = false;
+  // For a `Bake`.
+  TexelMap* texels = nullptr;
+  bool only_indirect = false, bends_normals = false;
 };
 
 /// Paths to trace: pixels in rows from the top, and each pixel's samples together.
@@ -45,8 +49,8 @@ struct Batch {
 /// What one path found.
 struct Sample {
   Rgb radiance;
-  std::int16_t weight;  ///< The filter's: 1 or -1.
-  std::int16_t alpha;   ///< 1 or 0.
+  std::int16_t weight;  ///< The filter's: 1 or -1. In a bake, -1 says that other geometry encloses the point.
+  std::int16_t alpha;   ///< 1 or 0. In a bake, whether the texel is on any surface.
 };
 
 /// What one path found besides light.

@@ -23,6 +23,7 @@ constexpr std::uint32_t rough = 1u << 15;       ///< It comes straight from a ro
 constexpr std::uint32_t veiled = 1u << 16;
 constexpr std::uint32_t sky_counted = 1u << 17;  ///< A shadow ray went on to the sky in its place, as well.
 constexpr std::uint32_t guided = 1u << 18;       ///< Its `SampleDetail` has its albedo and normal.
+constexpr std::uint32_t unlit = 1u << 19;        ///< It takes no direct light where it stands.
 }  // namespace mark
 
 struct PathState {

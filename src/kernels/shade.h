@@ -59,6 +59,7 @@ MOTU_FN void push_bounce(const Job& job, const HitLanes& hit, const Vertex& vert
                   mark_if(next.specular, mark::from_delta) | mark_if(!next.specular, mark::scattered) |
                   mark_if((!next.specular) & !veiled, mark::rough) | select(crosses, covered.marks(), UInt(0u)) |
                   mark_if(guided, mark::guided);
+  if (job.only_indirect) state.history |= mark_if(vertex.state.has(mark::unlit), mark::veiled | mark::sky_counted);
   const Float chance = survival(state);
   Mask alive = next.valid & (u_roulette < chance) & is_finite(departure.direction.x) &
                !(last & (state.has(mark::sky_counted) | (Mask(job.whitted) & next.specular)));
@@ -128,12 +129,13 @@ MOTU_FN void shade_vertex(const Job& job, const ShaderRecord& shader, const Path
                           scene.links_lights() ? hit.controls.lit_by : PathExtras{}.channels,
                           vertex.extras.time};
   interaction.next = {};
+  const Mask lit = active & !state.has(mark::unlit);
   with_bsdf(scene.materials, shader, vertex.material, wo, active, [&](const auto& bsdf) {
     interaction.receiver.normal = select(bsdf.transmits(), splat(0.f), normals.smooth * copysign(1.f, wo.z));
     for (int i = 0; i < light_group_count; ++i) {
       DirectLight& direct = interaction.direct[i];
       direct.light =
-          sample_group(scene, static_cast<LightGroup>(i), interaction.receiver, state, active & bsdf.scatters());
+          sample_group(scene, static_cast<LightGroup>(i), interaction.receiver, state, lit & bsdf.scatters());
       if (none(direct.light.valid)) continue;
       const Incidence incidence = normals.incidence(direct.light.direction, hit.place.offset);
       direct.offset = incidence.offset;

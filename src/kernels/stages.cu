@@ -3,6 +3,7 @@
 #include "kernels/generate.h"
 #include "kernels/occlusion.h"
 #include "kernels/shade.h"
+#include "kernels/texels.h"
 #include "kernels/volume.h"
 
 namespace motu::inline MOTU_TARGET {
@@ -65,6 +66,19 @@ __global__ void shade_kernel(Job job, PathQueue paths, const Hit* hits, int coun
   if (job.occlusion_distance > 0) return shade_occlusion(job, hit, vertex, out);
   texture_vertex(job.scene, shader, hit, vertex);
   shade_vertex(job, shader, paths, hit, vertex, out);
+}
+
+__global__ void texel_kernel(Job job, Batch batch, PathQueue paths, PathQueue escapes, const Hit* hits,
+                             const float* widths, bool* blocked, DeviceQueues out) {
+  const int i = thread_index();
+  const Sampler sampler = pixel_sample(batch, i, job.seed).sampler;
+  paths.append_at(i, texel_path(job, sampler, i, widths[i]), true);
+  HitLanes hit = read_hit(job.scene, hits[i], hits[i].shape(job.scene.geometry), HitNeeds::of_sides(job.scene));
+  escapes.append_at(i, escape_path(job, hit, sampler), true);
+  blocked[i] = blocks_escape(job.scene, hit, escape_direction(sampler, front_of(job.scene, hit), 0), widths[i]);
+  Vertex vertex{.index = i, .active = true};
+  begin_texel(job.scene, paths, hit, vertex);
+  shade_occlusion(job, hit, vertex, out);
 }
 
 __global__ void volume_kernel(Job job, PathQueue paths, ShadowQueue shadows, const Hit* hits, Color* kept, int count,

@@ -10,6 +10,7 @@
 #include "kernels/sample_ring.h"
 #include "kernels/shade.h"
 #include "kernels/sight.h"
+#include "kernels/texel_starts.h"
 #include "lanes/flush_to_zero.h"
 
 namespace motu::inline MOTU_TARGET {
@@ -67,6 +68,8 @@ class Wavefront final : public PathTracer {
     sight_.emplace(scene, capacity, shadow_capacity, job.details);
     journeys_.reset();
     if (scene.has_volumes()) journeys_.emplace(job_, capacity);
+    texels_.reset();
+    if (job.texels) texels_.emplace(job_, *sight_, capacity);
     if (scene.materials.has_mixes && !mix_parts_) mix_parts_.emplace(capacity);
     store_.rewind();
     traced_ = waiting_ = {};
@@ -96,12 +99,13 @@ class Wavefront final : public PathTracer {
     sight_->tracer.keep_going = [&source] { return source.keep_going(); };
     samples_.reset(job_.details);
     waiting_count_ = shadow_count_ = 0;
-    for (refill(source); !samples_.empty(); refill(source)) {
+    while (refill(source, done) && !samples_.empty()) {
       std::swap(traced_, waiting_);
-      const int count = std::exchange(waiting_count_, 0);
+      const int rows = std::exchange(waiting_count_, 0);
+      const int count = texels_ ? first_new_row_ : rows;  // A texel's path starts at a hit.
       clock.charge(Stage::other);
-      const auto random = [&](Int rows, int layer, const HitLanes& hit, Mask active) {
-        return cut_out_random(job_.scene, traced_, rows, layer, hit, active);
+      const auto random = [&](Int index, int layer, const HitLanes& hit, Mask active) {
+        return cut_out_random(job_.scene, traced_, index, layer, hit, active);
       };
       // The first-hit cache must get what lies beyond any medium.
       const PathQueue rays =
@@ -119,6 +123,7 @@ class Wavefront final : public PathTracer {
         if (!source.stop.stop_requested()) shade_hits(shader, chunk, clock);  // It may wait for textures.
       });
       if (journeys_) shade_volumes(clock);
+      if (texels_) shade_texels(count, rows, clock);
       if (source.stop.stop_requested() || !sight_->trace_shadows(shadows_, shadow_count_)) return;
       add_costs(words_of(shadows_.contribution.column(3)), shadow_count_);
       clock.charge(Stage::traversal);
@@ -223,11 +228,16 @@ class Wavefront final : public PathTracer {
     return sight_->batches.sort(rows);
   }
 
-  void refill(BatchSource& source) {
+  /// False if `keep_going` ended it.
+  bool refill(BatchSource& source, WorkDone& work) {
     first_new_row_ = waiting_count_;
     while (waiting_count_ < capacity) {
       const auto paths = samples_.take(source, capacity - waiting_count_);
-      if (!paths) return;
+      if (!paths) break;
+      if (texels_) {
+        if (!start_texels(*paths, work)) return false;
+        continue;
+      }
       if (job_.details) std::fill_n(&samples_.detail(paths->first_sample), paths->count, SampleDetail{});
       for (int i = 0; source.first_hits && i < paths->count; ++i)
         pixel_of_row_[waiting_count_ + i] = source.first_hits->pixel(paths->batch.pixels, paths->first + i);
@@ -244,6 +254,30 @@ class Wavefront final : public PathTracer {
         }
       }
     }
+    return true;
+  }
+
+  [[gnu::noinline]] bool start_texels(const SampleRing::Unstarted& paths, WorkDone& work) {
+    return texels_->add(paths, samples_, waiting_, waiting_count_, traced_, work);
+  }
+
+  [[gnu::noinline]] void shade_texels(int first, int end, StageClock& clock) {
+    texel_rows_.clear();
+    for (int row = first; row < end; ++row) {
+      sight_->batches.hits()[row] = texels_->start(row);
+      sight_->batches.find_shape(row);
+      texel_rows_.push_back(row);
+    }
+    const ShaderRecord shader = emerging_shader();
+    sight_->batches.for_each_chunk(texel_rows_.span(), HitNeeds::of(job_.scene, shader), [&](HitChunk& chunk) {
+      for (int pack = 0; pack < chunk.packs(); ++pack) {
+        vertices_[pack].index = chunk.rows_of(pack);
+        vertices_[pack].active = chunk.active(pack);
+        begin_texel(job_.scene, traced_, chunk.lanes[pack], vertices_[pack]);
+      }
+      clock.charge(Stage::surface);
+      job_.occlusion_distance > 0 ? shade_occlusions(chunk, clock) : shade_vertices(shader, chunk, clock);
+    });
   }
 
   void shade_misses(std::span<const std::int32_t> misses) {
@@ -344,6 +378,8 @@ class Wavefront final : public PathTracer {
   Job job_{};
   std::optional<Sight> sight_;
   std::optional<Journeys> journeys_;
+  std::optional<TexelStarts> texels_;
+  Rows texel_rows_{capacity};
   HitChunk points_;  ///< In media.
   std::optional<MixParts> mix_parts_;
   SampleRing samples_;
@@ -354,8 +390,8 @@ class Wavefront final : public PathTracer {
   Columns<Guide> guides_{};
   int waiting_count_ = 0, shadow_count_ = 0;
   std::array<int, shadow_capacity> unblocked_{};
-  // For the first-hit cache. The camera rays are the last rows of a queue.
-  int first_new_row_ = 0;
+  int first_new_row_ = 0;  ///< New paths are the last rows of a queue.
+  // For the first-hit cache.
   std::array<int, capacity> pixel_of_row_{};
   Rows unknown_{capacity};
   std::array<Vertex, HitChunk::max_packs> vertices_{};

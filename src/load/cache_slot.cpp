@@ -121,7 +121,8 @@ CacheSlot::CacheSlot(const SceneSource& source, const LoadOptions& options, Cach
   title_ = name.string() + options_text(options);
   ArchiveWriter key;
   key(build_digest(), source.kind(), name, source.demo(), options.refinement, options.selection);
-  if (source.kind() == SceneSource::Kind::usd) key(usd_circumstances(source));
+  if (source.kind() == SceneSource::Kind::usd)
+    key(usd_circumstances(source), options.bake_uvs.has_value(), options.bake_uvs.value_or(""));
   if (source.kind() == SceneSource::Kind::pbrt) key(options.dialect);
   key_ = Digest::of(key.bytes());
 }

@@ -27,6 +27,7 @@ void add_options(const LoadOptions& options, SceneIdentity& identity) {
   add("--subdivide", levels);
   add("--only", std::set(only.begin(), only.end()));
   add("--exclude", std::set(exclude.begin(), exclude.end()));
+  if (!options.bake_uvs.value_or("").empty()) identity.parts["--uvs"] = *options.bake_uvs;
   if (options.dialect) identity.parts["--dialect"] = name_of(*options.dialect);
 }
 

@@ -46,15 +46,20 @@ auto members_of(Is<Camera> auto& camera) {
                   orthographic, near_clip, far_clip, exposure_scale, panorama);
 }
 
+auto members_of(Is<Bake> auto& bake) {
+  auto& [mode, objects, copy, part, udim, ptex] = bake;
+  return std::tie(mode, objects, copy, part, udim, ptex);
+}
+
 auto members_of(Is<RenderSettings> auto& settings) {
   auto& [width, height, crop, camera, filter, samples, time_limit, max_depth, integrator, light_selection, seed, clamp,
          film_scale, transparent, target, grey, texture_memory, despite_damage, layers, show, for_denoising, overscan,
          pixel_aspect, frame_number, film_colors, occlusion_distance, texture_footprint, regularize, force_diffuse,
-         canvas] = settings;
+         canvas, bake] = settings;
   return std::tie(width, height, crop, camera, filter, samples, time_limit, max_depth, integrator, light_selection,
                   seed, clamp, film_scale, transparent, target, grey, texture_memory, despite_damage, layers, show,
                   for_denoising, overscan, pixel_aspect, frame_number, film_colors, occlusion_distance,
-                  texture_footprint, regularize, force_diffuse, canvas);
+                  texture_footprint, regularize, force_diffuse, canvas, bake);
 }
 
 auto members_of(Is<Product> auto& product) {

@@ -35,7 +35,8 @@ std::string notes_of(const std::filesystem::path& library) {
 }  // namespace
 
 UsdOptions usd_options(const LoadOptions& options) {
-  UsdOptions usd{.selection = options.selection, .check = options.check, .only_still = true};
+  UsdOptions usd{
+      .selection = options.selection, .check = options.check, .only_still = true, .bake_uvs = options.bake_uvs};
   for (const auto& [level, pattern] : options.refinement.rules) {
     if (pattern.empty()) usd.level = level;
     if (!pattern.empty()) usd.patterns.push_back(pattern);

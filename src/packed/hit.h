@@ -1,6 +1,7 @@
 #pragma once
 #include "motu/shapes.h"
 #include "packed/curve_records.h"
+#include "packed/face_coordinates.h"
 #include "packed/motion_records.h"
 #include "packed/revolution_records.h"
 
@@ -88,6 +89,17 @@ struct alignas(line_bytes) Hit {
   MOTU_FN std::uint32_t face(const Shape& of, std::uint32_t primitive) const {
     if (form == Form::curve && of.face_ids != Shape::Faces::none) return curves().strand(object, element);
     return of.face_of(primitive, words_of(object));
+  }
+
+  /// At stored corner `k` of a triangle. `face` counts only if the shape has a `face_level`.
+  MOTU_FN Vec2f corner_uv(const Shape& of, std::uint32_t face, int k) const {
+    if (of.uvs != Shape::Uvs::stored) {
+      const MeshTriangle triangle = mesh_triangle();
+      return implied_uv(of, triangle.index, face, (k + triangle.turn) % 3);
+    }
+    const int word = quads().first_uv() + 2 * quads().corner(element, k);
+    return {std::bit_cast<float>(quads().attribute(object, word)),
+            std::bit_cast<float>(quads().attribute(object, word + 1))};
   }
 
   /// Of a mesh that has them, at the corners of one of its triangles, in the order that it gave.

@@ -15,6 +15,8 @@ class CopiedCage {
 
   Cage cage() const;
   Subdivision subdivision() const;
+  /// With the `bake_uvs` in place of the others.
+  std::pair<Cage, Subdivision> for_bake_uvs() const;
 
  private:
   struct Arrays {
@@ -23,6 +25,8 @@ class CopiedCage {
     std::vector<Vec2f> uvs;
     std::vector<std::uint32_t> uv_indices, holes;
     int keys;
+    std::vector<Vec2f> bake_uvs;
+    std::vector<std::uint32_t> bake_uv_indices;
 
     bool holds(const Cage& cage) const;
   };

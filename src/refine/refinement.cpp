@@ -14,7 +14,7 @@ namespace {
 OwnedMesh copy_of(const Mesh& mesh) {
   const auto copy = [](auto values) { return std::vector(values.begin(), values.end()); };
   return {copy(mesh.positions), copy(mesh.indices), copy(mesh.normals), copy(mesh.uvs),
-          copy(mesh.face_ids),  mesh.keys,          mesh.face_level};
+          copy(mesh.face_ids),  mesh.keys,          mesh.face_level,    copy(mesh.bake_uvs)};
 }
 
 void check_displacement(const Mesh& mesh, const Displacement& displacement) {
@@ -109,12 +109,19 @@ OwnedMesh Refinement::run(PatchCache& patches, const HeightTextures& textures) &
     mesh = recovered->subdivide(patches);
   } else if (const CopiedCage* copied = copied_cage()) {
     mesh = limit_surface(copied->cage(), copied->subdivision(), patches);
+    if (!copied->cage().bake_uvs.empty()) {
+      // Its seams differ, and so do its vertices, but its triangles come in the same order.
+      const auto [cage, subdivision] = copied->for_bake_uvs();
+      const OwnedMesh second = limit_surface(cage, subdivision, patches);
+      for (const std::uint32_t index : second.indices) mesh.bake_uvs.push_back(second.uvs[index]);
+    }
   } else {
     auto& source = std::get<OwnedMesh>(source_);
     mesh = uses_loop_ ? loop_subdivide(source.view(), level_) : std::move(source);
   }
   source_ = OwnedMesh();
   if (displacement_) displace(mesh, *displacement_, metric_, textures);
+  if (mesh.bake_uvs.size() != mesh.indices.size()) mesh.bake_uvs = {};  // Its edges were split.
   return mesh;
 }
 

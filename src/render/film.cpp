@@ -33,7 +33,9 @@ int FilmSums::most_samples() const { return std::ranges::max(counts_of(*this)); 
 Picture develop(const FilmSums& sums, const RenderSettings& settings) {
   const bool has_details = !sums.details[0].empty();
   Film film;
-  film.reset({0, settings.brightness(), !sums.light[1].empty(), has_details, settings.film_colors}, sums.window);
+  film.reset(
+      {0, settings.brightness(), !sums.light[1].empty(), has_details, settings.film_colors, settings.bake.has_value()},
+      sums.window);
   film.write(sums);
   Picture picture{settings.width, settings.height, sums.window};
   film.develop(has_details ? settings.layers : std::set<Aov>{}, picture);
@@ -41,8 +43,8 @@ Picture develop(const FilmSums& sums, const RenderSettings& settings) {
 }
 
 Film::Format Film::Format::of(const RenderSettings& settings) {
-  return {settings.clamp, settings.brightness(), motu::has_negative_lobes(settings.filter), needs_details(settings),
-          settings.film_colors};
+  return {settings.clamp,          settings.brightness(), settings.bake || motu::has_negative_lobes(settings.filter),
+          needs_details(settings), settings.film_colors,  settings.bake.has_value()};
 }
 
 std::size_t Film::Format::bytes_per_pixel() const {
@@ -144,7 +146,24 @@ void Film::add_light(FilmSums::Light& sums, const Sample& sample) {
   sums.radiance += radiance;
 }
 
+// A lookup on the open side of a wall must not get the darkness from within it. Enclosed points that have light are
+// within a room whose walls face outwards, or within glass, and count like any others.
+void Film::develop_texels(Picture& picture, const std::stop_token& stop) const {
+  fill_pixels(picture.rgba, light_[0].size(), 4, stop, [&](std::size_t pixel, float* to) {
+    const FilmSums::Light &open = light_[0][pixel], &enclosed = light_[1][pixel];
+    const bool is_open = open.alpha > 0 && 16 * open.alpha >= enclosed.alpha;
+    const bool only_open =
+        is_open && length(enclosed.radiance) * open.alpha <= 0.05 * length(open.radiance) * enclosed.alpha;
+    const int samples = open.alpha + (only_open ? 0 : enclosed.alpha);
+    const Vec3d sum = only_open ? open.radiance : open.radiance + enclosed.radiance;
+    constexpr double largest = std::numeric_limits<float>::max();
+    store_clamped(to, sum * (double{format_.scale} / std::max(samples, 1)), -largest, largest);
+    to[3] = is_open ? texel_is::open : samples > 0 ? texel_is::enclosed : texel_is::uncovered;
+  });
+}
+
 void Film::develop(const std::set<Aov>& layers, Picture& picture, const std::stop_token& stop) const {
+  if (format_.is_bake) return develop_texels(picture, stop);
   const auto lobes = [&]<class T>(const std::array<Buffer<T>, 2>& planes, std::size_t pixel) {
     return std::pair(planes[0][pixel], format_.has_negative_lobes ? planes[1][pixel] : T{});
   };

@@ -11,6 +11,11 @@ namespace motu {
 /// Whether the film needs a `SampleDetail` with each sample.
 bool needs_details(const RenderSettings& settings);
 
+/// What a bake's picture has in place of alpha.
+namespace texel_is {
+constexpr float uncovered = 0, enclosed = 0.5f, open = 1;
+}
+
 /// The sums of each pixel's samples. Threads may add to different pixels at once.
 class Film {
  public:
@@ -19,6 +24,7 @@ class Film {
     float clamp = 0, scale = 0;
     bool has_negative_lobes = false, has_details = false;
     FilmColors colors;
+    bool is_bake = false;  ///< It has a second set of sums, as if for negative lobes; see `FilmSums`.
 
     static Format of(const RenderSettings& settings);
     std::size_t bytes_per_pixel() const;
@@ -45,6 +51,7 @@ class Film {
 
  private:
   std::size_t index_of(int x, int y) const;
+  void develop_texels(Picture& picture, const std::stop_token& stop) const;
   void add_light(FilmSums::Light& sums, const Sample& sample);
 
   PixelBox window_;

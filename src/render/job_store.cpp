@@ -36,7 +36,15 @@ const Job& JobStore::make(const Scene& scene, const RenderSettings& settings) {
           settings.regularize,
           settings.force_diffuse};
   job_.scene.lights.by_power = settings.light_selection == LightSelection::power;
-  if (settings.integrator == Integrator::occlusion)  // A ray that leaves the scene finds nothing.
+  texels_.reset();
+  if (const std::optional<Bake>& bake = settings.bake) {
+    job_.texels = &texels_.emplace(Atlas::of(scene, settings), settings.window());
+    job_.only_indirect = bake->mode == Bake::Mode::indirect;
+    job_.bends_normals = bake->mode == Bake::Mode::bent_normal;
+    job_.occlusion_distance = bake->measures_light() ? 0 : settings.occlusion_distance;
+    if (bake->mode == Bake::Mode::direct) job_.max_depth = std::min(job_.max_depth, 1);
+  }
+  if (job_.occlusion_distance > 0)  // A ray that leaves the scene finds nothing.
     job_.scene.lights.has_environment = job_.scene.lights.has_wide_suns = false;
   if (settings.grey) job_.scene.materials = grey_.emplace(scene.data().materials->grey()).table();
   return job_;

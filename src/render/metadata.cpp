@@ -1,6 +1,6 @@
 #include "render/metadata.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "motu/motion.h"
 #include "shading/camera/camera_setup.h"
@@ -45,6 +45,23 @@ void add_matrices(const RenderSettings& settings, Metadata& metadata) {
   metadata["worldToNDC"] = matrix_of(camera_from_frame.inverse() * camera_from_world, !camera.orthographic);
 }
 
+void add_camera(const RenderSettings& settings, Metadata& metadata) {
+  const Camera& camera = settings.camera;
+  metadata.insert({{"motu/fov", camera.fov_degrees},
+                   {"motu/fov_axis", camera.fov_axis == Camera::FovAxis::shorter ? "shorter" : "horizontal"},
+                   {"motu/lens_radius", camera.lens_radius},
+                   {"motu/focus_distance", camera.focus_distance},
+                   {"motu/shutter_open", camera.shutter_open},
+                   {"motu/shutter_close", camera.shutter_close}});
+  add_matrices(settings, metadata);
+  if (!camera.name.empty()) metadata["motu/camera"] = camera.name;
+  if (camera.orthographic) metadata["motu/orthographic"] = *camera.orthographic;
+  if (camera.panorama != Camera::Panorama::none) metadata["motu/panorama"] = name_of(camera.panorama);
+  if (camera.near_clip != 0) metadata["motu/near_clip"] = camera.near_clip;
+  if (std::isfinite(camera.far_clip)) metadata["motu/far_clip"] = camera.far_clip;
+  if (camera.exposure_scale != 1) metadata["motu/exposure_scale"] = camera.exposure_scale;
+}
+
 std::string text_of(const Filter& filter) {
   const std::string kinds[] = {"box", "triangle", fmt::format("gaussian, sigma {}", filter.sigma),
                                fmt::format("mitchell, B {}, C {}", filter.b, filter.c),
@@ -82,8 +99,19 @@ std::string text_of(const Matrix3<float>& matrix) {
   return fmt::format("{} {} {}, {} {} {}, {} {} {}", x.x, x.y, x.z, y.x, y.y, y.z, z.x, z.y, z.z);
 }
 
+std::string text_of(const Bake& bake) {
+  const auto& [mode, objects, copy, part, udim, ptex] = bake;
+  std::string text = fmt::format("{} of {}", Bake::mode_names[static_cast<std::size_t>(mode)],
+                                 objects.empty() ? "all" : fmt::format("\"{}\"", fmt::join(objects, "\" \"")));
+  if (copy) text += fmt::format(", copy {}", *copy);
+  if (part) text += fmt::format(", part {}", *part);
+  if (udim) text += fmt::format(", tile {}", *udim);
+  if (ptex && ptex->face_size) text += fmt::format(", Ptex faces of {} texels a side", ptex->face_size);
+  if (ptex && !ptex->face_size) text += fmt::format(", Ptex of {} texels", ptex->texels);
+  return text;
+}
+
 Metadata metadata_of(const RenderSettings& settings, const RenderResult& result) {
-  const Camera& camera = settings.camera;
   Metadata metadata{{"motu/samples_per_pixel", result.stats.samples_per_pixel},
                     {"motu/max_depth", settings.max_depth},
                     {"motu/seed", std::to_string(settings.seed)},  // An EXR's integers are signed.
@@ -92,21 +120,13 @@ Metadata metadata_of(const RenderSettings& settings, const RenderResult& result)
                     {"motu/filter", text_of(settings.filter)},
                     {"motu/film_scale", settings.film_scale},
                     {"motu/transparent", int{settings.transparent}},
-                    {"motu/target", std::string(name_of(result.stats.target))},
-                    {"motu/fov", camera.fov_degrees},
-                    {"motu/fov_axis", camera.fov_axis == Camera::FovAxis::shorter ? "shorter" : "horizontal"},
-                    {"motu/lens_radius", camera.lens_radius},
-                    {"motu/focus_distance", camera.focus_distance},
-                    {"motu/shutter_open", camera.shutter_open},
-                    {"motu/shutter_close", camera.shutter_close}};
-  add_matrices(settings, metadata);
+                    {"motu/target", std::string(name_of(result.stats.target))}};
+  if (settings.bake) {
+    metadata["motu/bake"] = text_of(*settings.bake);
+  } else {
+    add_camera(settings, metadata);
+  }
   if (settings.frame_number) metadata["motu/frame"] = *settings.frame_number;
-  if (!camera.name.empty()) metadata["motu/camera"] = camera.name;
-  if (camera.orthographic) metadata["motu/orthographic"] = *camera.orthographic;
-  if (camera.panorama != Camera::Panorama::none) metadata["motu/panorama"] = name_of(camera.panorama);
-  if (camera.near_clip != 0) metadata["motu/near_clip"] = camera.near_clip;
-  if (std::isfinite(camera.far_clip)) metadata["motu/far_clip"] = camera.far_clip;
-  if (camera.exposure_scale != 1) metadata["motu/exposure_scale"] = camera.exposure_scale;
   if (settings.pixel_aspect != 1) metadata["pixelAspectRatio"] = settings.pixel_aspect;
   if (std::isfinite(settings.clamp)) metadata["motu/clamp"] = settings.clamp;
   add_film_and_shading(settings, metadata);

@@ -64,7 +64,7 @@ void check_size(const char* what, std::int64_t width, std::int64_t height) {
 
 void check_fits(const FilmSums& sums, const RenderSettings& traced) {
   const PixelBox window = traced.window();
-  const std::size_t pixels = pixel_count(window), negative = has_negative_lobes(traced.filter) ? pixels : 0;
+  const std::size_t pixels = pixel_count(window), negative = Film::Format::of(traced).has_negative_lobes ? pixels : 0;
   const std::size_t detailed = needs_details(traced) ? 1 : 0;
   if (sums.window != window || sums.light[0].size() != pixels || sums.light[1].size() != negative ||
       sums.details[0].size() != detailed * pixels || sums.details[1].size() != detailed * negative)
@@ -93,6 +93,23 @@ ThreadLimit::ThreadLimit(int threads) {
 }
 
 ThreadLimit::~ThreadLimit() = default;
+
+void RenderStats::add(const RenderStats& later) {
+  if (seconds == 0) {
+    *this = later;
+    return;
+  }
+  seconds += later.seconds;
+  for (const auto stage :
+       {&Breakdown::traversal, &Breakdown::surface, &Breakdown::texture, &Breakdown::shading, &Breakdown::other})
+    breakdown.*stage = std::lerp(breakdown.*stage, later.breakdown.*stage, later.seconds / seconds);
+  samples_per_pixel = std::min(samples_per_pixel, later.samples_per_pixel);
+  resumed_samples = std::min(resumed_samples, later.resumed_samples);
+  rays += later.rays;
+  reused_hits += later.reused_hits;
+  dropped_samples += later.dropped_samples;
+  texture_cache = later.texture_cache;
+}
 
 void validate(const RenderSettings& settings) {
   const int width = settings.width, height = settings.height;
@@ -134,6 +151,8 @@ void validate(const RenderSettings& settings) {
     if (!(low >= 0 && low < high) || std::isinf(high))
       throw Error("the range to show is {} to {}; expected 0 or more, and then a larger number", low, high);
   }
+  if (settings.bake && (!settings.layers.empty() || settings.show || settings.for_denoising || settings.overscan))
+    throw Error("a bake is to have layers, a denoiser's guides or overscan; expected only its texels");
   const CameraStore camera(settings.camera, width, height);
   const FilterStore filter(settings.filter);
   require_support(settings.target.value_or(best_target()));

@@ -69,6 +69,17 @@ std::optional<Bounds> Directory::bounds_of_world_shape(std::uint32_t id) const {
   return Bounds{found->lower.as<double>(), found->upper.as<double>()};
 }
 
+std::span<const Vec2f> Directory::bake_uvs_of(std::uint32_t shape) const {
+  const BakeUvEntry* found = entry_with_id(bake_uv_shapes, shape);
+  return found ? std::span(bake_uvs.first + found->first, std::size_t{3} * found->triangles) : std::span<const Vec2f>();
+}
+
+void DirectoryStore::add_bake_uvs(std::uint32_t shape, std::span<const Vec2f> uvs) {
+  if (uvs.empty()) return;
+  bake_uv_shapes_.push_back({shape, static_cast<std::uint32_t>(uvs.size() / 3), bake_uvs_.size()});
+  bake_uvs_.insert(bake_uvs_.end(), uvs.begin(), uvs.end());
+}
+
 void DirectoryStore::add_shape(const ShapeEntry& shape, const Bounds& bounds) {
   if (shape.object == 0 && !bounds.empty()) {
     const auto outward = [](const Vec3d& corner, double side) {
@@ -137,7 +148,8 @@ void DirectoryStore::add_groups(const DraftObject& parent, const std::byte* bloc
 }
 
 std::size_t DirectoryStore::bytes() const {
-  return bytes_in(objects_, groups_, instances_, shapes_, world_shapes_, lamps_, materials_, lights_);
+  return bytes_in(objects_, groups_, instances_, shapes_, world_shapes_, lamps_, materials_, lights_, bake_uv_shapes_,
+                  bake_uvs_);
 }
 
 }  // namespace motu

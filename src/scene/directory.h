@@ -55,6 +55,12 @@ struct WorldShapeEntry {
   Vec3f lower, upper;  ///< In world space, rounded outward.
 };
 
+/// A mesh that has `Mesh::bake_uvs`.
+struct BakeUvEntry {
+  std::uint32_t id, triangles;
+  std::uint64_t first;  ///< In `Directory::bake_uvs`.
+};
+
 struct MaterialEntry {
   Material material;
   std::uint32_t name;  ///< In the `NameTable`.
@@ -69,6 +75,8 @@ struct Directory {
   ArrayView<Shape> lamps;  ///< Those that are shown, whether or not they are in the block.
   ArrayView<MaterialEntry> materials;
   ArrayView<PlainLight> lights;
+  ArrayView<BakeUvEntry> bake_uv_shapes;
+  ArrayView<Vec2f> bake_uvs;
   std::uint32_t first_object = 0, first_shape = 0;  ///< The ids at which `objects` and `shapes` start.
 
   bool has_object(std::uint32_t id) const { return id >= first_object && id - first_object < objects.count; }
@@ -83,6 +91,7 @@ struct Directory {
   /// None if it has no part in the picture.
   std::optional<Shape> find_shape(std::uint32_t id, const std::byte* block) const;
   std::optional<Bounds> bounds_of_world_shape(std::uint32_t id) const;
+  std::span<const Vec2f> bake_uvs_of(std::uint32_t shape) const;
 };
 
 /// Owns what a `Directory` views.
@@ -93,6 +102,7 @@ class DirectoryStore {
   void add_light(const Light& light) { lights_.push_back(plain_light(light)); }
   /// `bounds` count only for a shape of the world.
   void add_shape(const ShapeEntry& shape, const Bounds& bounds);
+  void add_bake_uvs(std::uint32_t shape, std::span<const Vec2f> uvs);
 
   /// Once the objects have their lights, and before they are packed.
   void add_lamps(const Drafts& drafts, std::span<const std::uint32_t> order);
@@ -102,7 +112,8 @@ class DirectoryStore {
                    const std::byte* block);
 
   Directory table() const {
-    return {objects_, groups_, instances_, shapes_, world_shapes_, lamps_, materials_, lights_};
+    return {objects_, groups_,    instances_, shapes_,         world_shapes_,
+            lamps_,   materials_, lights_,    bake_uv_shapes_, bake_uvs_};
   }
   std::size_t bytes() const;
 
@@ -116,6 +127,8 @@ class DirectoryStore {
     visit(table.lamps.first, lamps_);
     visit(table.materials.first, materials_);
     visit(table.lights.first, lights_);
+    visit(table.bake_uv_shapes.first, bake_uv_shapes_);
+    visit(table.bake_uvs.first, bake_uvs_);
   }
 
  private:
@@ -129,6 +142,8 @@ class DirectoryStore {
   std::vector<Shape> lamps_;
   std::vector<MaterialEntry> materials_;
   std::vector<PlainLight> lights_;
+  std::vector<BakeUvEntry> bake_uv_shapes_;
+  std::vector<Vec2f> bake_uvs_;
 };
 
 }  // namespace motu

@@ -226,6 +226,7 @@ void check_mesh(const Mesh& mesh) {
   if (mesh.normals.size() != mesh.positions.size()) check_count(mesh.normals.size(), vertices, "normals", "position");
   check_count(mesh.uvs.size(), vertices, "texture coordinates", "position");
   check_count(mesh.tangents.size(), vertices, "tangents", "position");
+  check_count(mesh.bake_uvs.size(), mesh.indices.size(), "uvs for baking", "index");
   check_count(mesh.face_ids.size(), triangles, "face ids", "triangle");
   constexpr int max_face_level = 13;
   if (mesh.face_level && (*mesh.face_level < 0 || *mesh.face_level > max_face_level)) {

@@ -185,6 +185,7 @@ void PackingSink::add_mesh(ObjectId parent, const Mesh& mesh, const Transform& p
       diagnostics_.report(Finding::fallback, {}, "a triangle with a corner that is NaN or beyond 1e12 was left out",
                           left_out);
     }
+    scene_->directory_store.add_bake_uvs(shape.id, mesh.bake_uvs);
     const bool is_kept = !object.meshes.empty() && object.geometry.shapes[object.meshes.back().shape].id == shape.id;
     return is_kept ? object.meshes.back().bounds : Bounds{};
   });

@@ -1,4 +1,5 @@
 #pragma once
+#include <atomic>
 #include <memory>
 #include <string>
 #include <thread>
@@ -18,6 +19,8 @@
 
 namespace motu {
 
+struct LastBake;
+
 /// A scene as it was imported. The scene cache keeps the tables, the summary and what the stores list; in a scene from
 /// there, the stores are empty and the block is the entry.
 struct PackedScene {
@@ -29,6 +32,8 @@ struct PackedScene {
   std::jthread reader;    ///< Of the cache entry, ahead of the rays.
   bool is_paged = false;  ///< That does not fit in memory, so rays wait for the disk.
   mutable EditRoom room{block};
+  /// Of any version. It is kept because a map is traced in bands, and a bake may have many maps.
+  mutable std::atomic<std::shared_ptr<const LastBake>> last_bake;
   SceneSummary summary;
   std::vector<std::string> files;  ///< Those that define shapes. The first is empty.
 

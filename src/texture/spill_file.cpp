@@ -11,8 +11,9 @@ namespace motu {
 namespace {
 
 [[noreturn]] void fail() {
-  throw std::system_error(errno, std::generic_category(),
-                          "cannot keep decoded textures in a temporary file; set TMPDIR to a folder with room");
+  throw std::system_error(
+      errno, std::generic_category(),
+      "cannot keep decoded textures or baked maps in a temporary file; set TMPDIR to a folder with room");
 }
 
 /// A full island's files take gigabytes here, and many systems keep /tmp in memory.

@@ -77,6 +77,8 @@ class Wardrobe {
   virtual Primvar primvar(const TfToken& name) = 0;
   /// The first that holds texture coordinates. It stands in for a missing "st".
   virtual Primvar any_uv_set() = 0;
+  /// The name of the uvs to bake into, or empty if there are none. Unset unless the gprim is to be ready for baking.
+  virtual std::optional<TfToken> bake_uv_set(const TfToken& /*read_by_material*/) { return {}; }
   /// The result must last until the next call.
   virtual const BoundLook& bind(int subset, const PrimvarLookup& primvars) = 0;
   /// False leaves that subset out.

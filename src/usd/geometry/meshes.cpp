@@ -195,13 +195,25 @@ class MeshTranslation {
     check_ptex(needs, ids);
 
     const ValuesOf<Vec2f> uvs = read_uvs(needs.uv_set);
-    const Mesh triangles = triangulation_({.faces = faces,
-                                           .normals = normals_,
-                                           .uvs = uvs,
-                                           .ids = ids,
-                                           .face_ids = needs.face_ids || to_.keeps_face_ids,
-                                           .face_coordinates = needs.face_coordinates && has_room});
+    const std::optional<TfToken> bake_set = wardrobe_.bake_uv_set(needs.uv_set);
+    const auto triangulate_with = [&](const ValuesOf<Vec2f>& set) {
+      return triangulation_(
+          {.faces = faces,
+           .normals = normals_,
+           .uvs = set,
+           .ids = ids,
+           .face_ids = needs.face_ids || to_.keeps_face_ids || bake_set,
+           .face_coordinates = (needs.face_coordinates && has_room) || (bake_set && ids == PtexFaces::quads)});
+    };
+    const ValuesOf<Vec2f> bake_uvs = read_uvs(bake_set && *bake_set != needs.uv_set ? *bake_set : TfToken());
+    std::vector<Vec2f> corner_uvs;
+    if (!bake_uvs.empty()) {
+      const Mesh second = triangulate_with(bake_uvs);
+      for (const std::uint32_t index : second.indices) corner_uvs.push_back(second.uvs[index]);
+    }
+    Mesh triangles = triangulate_with(uvs);
     if (triangles.indices.empty()) return;
+    triangles.bake_uvs = corner_uvs;
 
     Appearance appearance = appearance_of(*look, subset, ids, wardrobe_, to_);
     // Only authored normals say by themselves which side is the front.
@@ -216,25 +228,30 @@ class MeshTranslation {
     Cage cage{polygons_.points, polygons_.sizes, polygons_.indices, uvs.values(), {}, {}, mesh_.keys};
     if (is_cage()) {
       if (faces) cage.part = *faces;
-      cage.uv_indices = index_uvs(uvs);
-      if (uvs.interpolation() != Interpolation::face_varying) {
-        subdivision.linear_uvs =
-            uvs.interpolation() == Interpolation::vertex ? Subdivision::LinearUvs::none : Subdivision::LinearUvs::all;
-      }
+      cage.uv_indices = uv_indices_ = index_uvs(uvs);
+      cage.bake_uvs = bake_uvs.values();
+      cage.bake_uv_indices = bake_uv_indices_ = index_uvs(bake_uvs);
+      subdivision.linear_uvs = rule_for(uvs);
+      subdivision.linear_bake_uvs = rule_for(bake_uvs);
       subdivision.cage = &cage;
     }
     appearance.subdivision = &subdivision;
     to_.sink.add_mesh(to_.parent, triangles, to_.parent_from_shape, appearance);
   }
 
+  Subdivision::LinearUvs rule_for(const ValuesOf<Vec2f>& uvs) const {
+    if (uvs.interpolation() == Interpolation::face_varying) return subdivision_.linear_uvs;
+    return uvs.interpolation() == Interpolation::vertex ? Subdivision::LinearUvs::none : Subdivision::LinearUvs::all;
+  }
+
   /// For each corner, or none if those of the points will do.
-  std::span<const std::uint32_t> index_uvs(const ValuesOf<Vec2f>& uvs) {
+  std::vector<std::uint32_t> index_uvs(const ValuesOf<Vec2f>& uvs) const {
     if (uvs.empty() || (uvs.is_per_point() && !uvs.is_indexed())) return {};
-    uv_indices_.resize(polygons_.indices.size());
+    std::vector<std::uint32_t> indices(polygons_.indices.size());
     for (std::size_t face = 0, corner = 0; face < polygons_.sizes.size(); ++face)
       for (const std::size_t end = corner + polygons_.sizes[face]; corner < end; ++corner)
-        uv_indices_[corner] = uvs.index(uvs.element(face, corner, polygons_.indices[corner]));
-    return uv_indices_;
+        indices[corner] = uvs.index(uvs.element(face, corner, polygons_.indices[corner]));
+    return indices;
   }
 
   const MeshData& mesh_;
@@ -246,7 +263,7 @@ class MeshTranslation {
   std::vector<Subdivision::Crease> creases_;
   std::vector<Subdivision::Corner> corners_;
   std::vector<ValuesOf<Vec3f>> normals_;
-  std::vector<std::uint32_t> uv_indices_;
+  std::vector<std::uint32_t> uv_indices_, bake_uv_indices_;
 };
 
 }  // namespace

@@ -84,7 +84,8 @@ UsdImport read_stage(const std::filesystem::path& file, SceneSink& sink, Diagnos
   const auto choose = [&] { return level ? *level : level.emplace(choose_level(open, view, diagnostics)); };
   std::optional<Movers> movers;
   if (options.only_still) movers.emplace(*stage, sink, looks, log);
-  const Walk walk{open, view, sink, diagnostics, looks, lights, patterns, choose, movers ? &*movers : nullptr};
+  const Walk walk{
+      open, view, sink, diagnostics, looks, lights, patterns, choose, movers ? &*movers : nullptr, options.bake_uvs};
   const bool emits = animation ? walk_frame(*stage, *animation, walk) : walk_stage(*stage, walk);
   const bool is_dark = !emits && (animation ? animation->adds_default_lights : !lights.has_lights());
   if (!animation && emits && !lights.has_lights())

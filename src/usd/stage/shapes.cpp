@@ -49,14 +49,23 @@ class ShapeQueue::PrimWardrobe final : public Wardrobe {
   }
 
   Primvar any_uv_set() override {
-    const Authored& authored = gprim_.authored;
-    for (const TfToken& name : authored.names()) {
-      if (!name.GetString().starts_with(Authored::primvar_prefix)) continue;
-      if (authored.prim().GetAttribute(name).GetRoleName() == SdfValueRoleNames->TextureCoordinate)
-        return authored.primvar(std::string_view(name.GetString()).substr(Authored::primvar_prefix.size()),
-                                gprim_.time);
-    }
-    return {};
+    const std::vector<TfToken> sets = uv_sets();
+    return sets.empty() ? Primvar{} : primvar(sets[0]);
+  }
+
+  std::optional<TfToken> bake_uv_set(const TfToken& read_by_material) override {
+    if (!walk_.bake_uvs) return {};
+    if (!walk_.bake_uvs->empty()) return TfToken(*walk_.bake_uvs);
+    std::vector<TfToken> sets = uv_sets();
+    // Older exporters give the usual set no role.
+    if (const TfToken usual("st"); !std::ranges::count(sets, usual) && !primvar(usual).empty()) sets.push_back(usual);
+    if (sets.empty()) return read_by_material;
+    const auto is_first = [&](const TfToken& set) {
+      return set == (read_by_material.IsEmpty() ? "st" : read_by_material.GetString());
+    };
+    if (std::ranges::none_of(sets, is_first)) return sets[std::min<std::size_t>(sets.size() - 1, 1)];
+    const auto second = std::ranges::find_if_not(sets, is_first);
+    return second == sets.end() ? sets[0] : *second;
   }
 
   const BoundLook& bind(int subset, const PrimvarLookup& primvars) override {
@@ -94,6 +103,17 @@ class ShapeQueue::PrimWardrobe final : public Wardrobe {
     }
     if (is_inherited) known.emplace(gprim_.inherited.primvars, found);
     return found;
+  }
+
+  /// The gprim's own primvars that hold texture coordinates.
+  std::vector<TfToken> uv_sets() const {
+    std::vector<TfToken> sets;
+    for (const TfToken& name : gprim_.authored.names()) {
+      if (name.GetString().starts_with(Authored::primvar_prefix) &&
+          gprim_.authored.prim().GetAttribute(name).GetRoleName() == SdfValueRoleNames->TextureCoordinate)
+        sets.emplace_back(name.GetString().substr(Authored::primvar_prefix.size()));
+    }
+    return sets;
   }
 
   double area() const {

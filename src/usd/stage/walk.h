@@ -26,7 +26,8 @@ struct Walk {
   PathPatterns& patterns;
   /// Of subdivision; see `choose_level`. Called at most once, at the first subdivision surface.
   std::function<int()> level;
-  Movers* movers = nullptr;  ///< Takes what varies, in a still import.
+  Movers* movers = nullptr;             ///< Takes what varies, in a still import.
+  std::optional<std::string> bake_uvs;  ///< As in `LoadOptions`.
 };
 
 /// Adds the stage to the world, and returns whether any of its shapes emits light. Reads ahead on all threads, but only

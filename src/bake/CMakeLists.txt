@@ -1,0 +1,1 @@
+motu_library(bake motu_checkpoint)
