@@ -15,6 +15,7 @@ dependencies:
   - tbb-devel=2023.1
   - libhwy=1.4
   - libopensubdiv=3.6
+  - meshoptimizer=1.0
   - libuv=1.52
   - openimagedenoise=2.5
   - openmpi=5.0

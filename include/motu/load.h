@@ -61,6 +61,7 @@ struct LoadOptions {
   /// Has a USD stage's meshes keep their Ptex faces and the uvs of this name, which `bake` needs and rendering does
   /// not. An empty name stands for a mesh's second set, or else its only one. Other scenes always keep theirs.
   std::optional<std::string> bake_uvs;
+  bool lod = false;  ///< As in `BuilderOptions`.
   bool use_cache = true;
   std::optional<CacheOptions> cache;  ///< With none, `CacheOptions::from_environment()`.
   /// Fills `LoadedScene::identity`. That reads each of the scene's files, textures too, but the cache remembers their

@@ -21,7 +21,8 @@ struct SceneSummary {
     std::uint64_t nodes = 0, geometry = 0, attributes = 0, instances = 0, textures = 0, lights = 0;
     std::uint64_t directory = 0;  ///< Names, and what edits need. No ray reads it.
     std::uint64_t media = 0;
-    std::uint64_t packed() const { return nodes + geometry + attributes + instances; }
+    std::uint64_t stand_ins = 0;
+    std::uint64_t packed() const { return nodes + geometry + attributes + instances + stand_ins; }
   };
   Counts unique, instanced;
   Bytes bytes;
@@ -62,6 +63,7 @@ struct BuilderOptions {
   std::size_t piece_primitives = 1 << 17;
   /// Closed objects wait for `finish`, which knows how often each is shown, until they hold about this many quads.
   std::size_t waiting_quads = 1 << 22;
+  bool lod = false;  ///< Adds the stand-ins that `RenderSettings::lod` uses. They take under a quarter more memory.
 };
 
 /// Packs what it is given into a `Scene`. The result does not depend on the number of threads.

@@ -176,6 +176,9 @@ struct RenderSettings {
   /// What a file with no data window covers, if more than `crop`. It is black outside that, as in pbrt-v3.
   std::optional<PixelBox> canvas;
   std::optional<Bake> bake;
+  /// After a diffuse bounce, rays see stand-ins for distant geometry, if the scene was built with any.
+  bool lod = false;
+  float lod_bias = 4;  ///< A stand-in is used no nearer than this many times its error. At least 1.
 
   PixelBox frame() const { return overscan.value_or(PixelBox{0, 0, width, height}); }
   PixelBox window() const { return crop.value_or(frame()); }

@@ -38,7 +38,9 @@ RenderSettings settings_to_trace(const RenderSettings& given) {
                      .texture_footprint = given.texture_footprint,
                      .regularize = given.regularize,
                      .force_diffuse = given.force_diffuse,
-                     .bake = given.bake};
+                     .bake = given.bake,
+                     .lod = given.lod,
+                     .lod_bias = given.lod_bias};
   validate(own);
   return own;
 }

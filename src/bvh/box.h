@@ -27,6 +27,9 @@ inline Float4 load4(const void* from) {
   return v;
 }
 
+/// Of the grid that a node's planes lie on.
+inline Float4 grid_step(const Node& node) { return (Float4)(Int4{node.step[0], node.step[1], node.step[2], 0} << 16); }
+
 struct Box {
   Float4 lower = Float4{} + std::numeric_limits<float>::max(), upper = Float4{} - std::numeric_limits<float>::max();
 

@@ -17,8 +17,11 @@ std::size_t find_or_add(std::array<std::uint32_t, size>& values, std::size_t& co
 
 }  // namespace
 
-QuadLeaves::QuadLeaves(const QuadMesh& mesh, std::span<const Quad> quads, std::size_t spare_quads)
-    : mesh_(mesh), quads_(quads), pieces_(cut_slivers(mesh, quads, spare_quads)) {
+QuadLeaves::QuadLeaves(const QuadMesh& mesh, std::span<const Quad> quads, std::size_t spare_quads, const Shape* shapes)
+    : mesh_(mesh),
+      shapes_(shapes ? shapes : mesh.shapes.data()),
+      quads_(quads),
+      pieces_(cut_slivers(mesh, quads, spare_quads)) {
   if (pieces_.empty()) return;
   group(pieces_, 0, leaves_);
   for (Leaf& leaf : leaves_) {
@@ -52,7 +55,7 @@ bool QuadLeaves::gather(std::span<const Item> pieces, Leaf& leaf) const {
       if (vertex == QuadLeaf::max_vertices) return false;
       leaf.corners[i] |= vertex << 4 * corner;
     }
-    const Shape& shape = mesh_.shapes[quad.shape];
+    const Shape& shape = shapes_[quad.shape];
     mixed |= quad.shape != first_shape;
     small &= quad.shape <= QuadLeaf::mixed_shapes && quad.id.triangle >> QuadLeaf::small_shape_bits == 0;
     filtered |= !shape.stops_every_ray();

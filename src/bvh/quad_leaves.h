@@ -11,8 +11,8 @@ namespace motu {
 class QuadLeaves {
  public:
   /// `mesh` and `quads` must outlive this. Slanted slivers may be put in several leaves, up to `spare_quads` times in
-  /// all.
-  QuadLeaves(const QuadMesh& mesh, std::span<const Quad> quads, std::size_t spare_quads);
+  /// all. `shapes` is a table to use in place of the mesh's.
+  QuadLeaves(const QuadMesh& mesh, std::span<const Quad> quads, std::size_t spare_quads, const Shape* shapes = nullptr);
 
   /// Appends one item for each leaf.
   void list(std::vector<Item>& items) const;
@@ -42,6 +42,7 @@ class QuadLeaves {
   std::span<const Item> pieces_of(const Leaf& leaf) const { return {&pieces_[leaf.first_piece], leaf.piece_count}; }
 
   const QuadMesh& mesh_;
+  const Shape* shapes_;
   std::span<const Quad> quads_;
   std::vector<Item> pieces_;  ///< Of quads; those of a leaf stand together.
   std::vector<Leaf> leaves_;

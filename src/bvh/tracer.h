@@ -19,6 +19,7 @@ struct TracedRay {
   float limit;                 ///< Hits lie beyond 0 and up to here. Not negative or NaN.
   float time;                  ///< From 0 to 1.
   std::uint8_t kind;           ///< Bits of `ray_kind`.
+  bool is_wide = false;        ///< It may see stand-ins.
   const Hit* after = nullptr;  ///< A hit of this same ray, to go on past.
 };
 
@@ -47,6 +48,8 @@ class Tracer {
   /// A bit beside those of `ray_kind`. `find_any` takes ray i past the shapes whose channels meet `not_cast_by[i]`.
   static constexpr std::uint8_t linked_shadow = ray_kind::all + 1;
   const std::uint32_t* not_cast_by = nullptr;
+  /// If positive, wide rays see each stand-in that is this many times its error away from their ends.
+  float lod_bias = 0;
 
   /// `ray_at(i)` gives each `TracedRay` below `count`. Equal distances go to the lowest instance, shape and primitive.
   template <class RayAt>
@@ -139,7 +142,9 @@ class Tracer {
         const Instance& instance = record<Instance, Kind::instance>(slot);
         enter(slot, instance, ray_inside(instance, space_of(slot)));
       });
-      const SlotSet forked = filter_slots((~odd & ~high) | launched, [&](std::size_t slot) {
+      SlotSet nodes = ~odd & ~high;
+      if (lod_bias > 0) nodes ^= take_stand_ins<closest>(nodes & bytes_with_bit(are_wide_, 0));
+      const SlotSet forked = filter_slots(nodes | launched, [&](std::size_t slot) {
         return step_node<closest>(slot, record<Node, Kind::node>(slot), Still{});
       });
       // By now the first lines of these have arrived, and say what else to fetch while the next loops run.
@@ -188,6 +193,7 @@ class Tracer {
     slots_[slot].limit = std::min(ray.limit, std::numeric_limits<float>::max());
     times_[slot] = ray.time;
     ray_kinds_[slot] = ray.kind;
+    are_wide_[slot] = ray.is_wide;
     if constexpr (std::is_same_v<Result, Hit>) {
       starts_[slot] = ray.after ? ray.after->distance : 0;
       passed_[slot] = ray.after;
@@ -211,6 +217,35 @@ class Tracer {
     s.top = top;
     go_to(slot, *top);
     return (hit & (hit - 1)) != 0;
+  }
+
+  /// Returns the slots that have left their nodes for stand-ins.
+  template <bool closest>
+  [[gnu::noinline, gnu::flatten]] SlotSet take_stand_ins(SlotSet nodes) {
+    const auto node_at = [&](std::size_t slot) -> const Node& { return record<Node, Kind::node>(slot); };
+    const SlotSet offered = filter_slots(nodes, [&](std::size_t slot) { return node_at(slot).stand_in != 0; });
+    const SlotSet distant = filter_slots(offered, [&](std::size_t slot) -> bool {
+      const Node& node = node_at(slot);
+      const Space& space = space_of(slot);
+      const Float4 step = grid_step(node), lower = only_xyz(load4(node.origin)), upper = lower + 255.f * step;
+      const auto gap_to = [&](Float4 point) { return max3(max4(lower - point, point - upper)); };
+      const float clearance = lod_bias * stand_in_steps(node.stand_in) * max3(step);
+      // What is close to a lamp casts a large shadow.
+      constexpr float endless = 1e18f;
+      return (gap_to(space.origin) > clearance) &
+             (closest || gap_to(space.origin + space.direction * std::min(slots_[slot].limit, endless)) > clearance);
+    });
+    const auto* table =
+        reinterpret_cast<const StandInSlot*>(geometry_.block + geometry_.stand_ins.slots_line * line_bytes);
+    return filter_slots(distant, [&](std::size_t slot) {
+      const auto line = (reinterpret_cast<const std::byte*>(&node_at(slot)) - geometry_.block) / line_bytes;
+      const StandInSlot& found = geometry_.stand_ins.find(table, static_cast<std::uint32_t>(line));
+      if (found.node == 0) return false;  // An edit has copied the node.
+      const std::size_t level = level_of(slot);
+      if constexpr (closest) lifts_[level][slot] = found.lift;
+      go_to(slot, place_of(geometry_.block + found.root * line_bytes, 0) | level << place_level_shift);
+      return true;
+    });
   }
 
   template <bool sorted>
@@ -393,6 +428,7 @@ class Tracer {
     hit.depth = static_cast<std::int16_t>(level_of(slot));
     for (int level = 1; level < geometry_.levels; ++level) hit.path[level - 1] = spaces_[level][slot].instance;
     if (geometry_.moves) hit.time = times_[slot];
+    if (lod_bias > 0) hit.lift = lifts_[hit.depth][slot] / length(to_vec3(space_of(slot).direction));
   }
 
   [[gnu::noinline]] Obstacle obstacle_at(std::size_t slot, Primitive primitive) {
@@ -476,7 +512,9 @@ class Tracer {
   Space spaces_[max_levels][slots]{};
   alignas(line_bytes) std::uint8_t kinds_[slots]{};  ///< The low byte of each slot's current place.
   alignas(line_bytes) std::uint8_t tags_[slots]{};   ///< A bit for the `RecordTag` there.
+  alignas(line_bytes) std::uint8_t are_wide_[slots]{};
   std::uint8_t ray_kinds_[slots]{};
+  float lifts_[max_levels][slots]{};  ///< Of the last stand-in that the ray entered at each level.
   int ray_of_[slots]{};
   float times_[slots]{}, starts_[slots]{};
   const Hit* passed_[slots]{};

@@ -85,7 +85,7 @@ Recipe recipe_of(const SceneIdentity& scene, const RenderSettings& settings) {
                light_selection, seed, clamp, film_scale, transparent, unused_target, grey, unused_texture_memory,
                unused_despite_damage, unused_layers, unused_show, unused_for_denoising, unused_overscan, pixel_aspect,
                frame_number, film_colors, occlusion_distance, texture_footprint, regularize, force_diffuse,
-               unused_canvas, bake] = settings;
+               unused_canvas, bake, lod, lod_bias] = settings;
   Recipe recipe{scene};
   Settings& to = recipe.settings;
   to["the size"] = fmt::format("{}x{}", width, height);
@@ -109,6 +109,7 @@ Recipe recipe_of(const SceneIdentity& scene, const RenderSettings& settings) {
   if (texture_footprint != 0.25f) to["the texture footprint"] = fmt::to_string(texture_footprint);
   if (regularize) to["regularisation"] = "on";
   if (force_diffuse) to["forced diffuse materials"] = "on";
+  if (lod) to["--lod"] = fmt::format("on, with a bias of {}", lod_bias);
   if (bake) to["the bake"] = text_of(*bake);
   return recipe;
 }

@@ -25,9 +25,9 @@ constexpr std::pair<const char*, double Counts::*> count_kinds[] = {{"shapes", &
                                                                     {"curve_segments", &Counts::curve_segments},
                                                                     {"instances", &Counts::instances}};
 constexpr std::pair<const char*, std::uint64_t Bytes::*> memory_kinds[] = {
-    {"nodes", &Bytes::nodes},         {"geometry", &Bytes::geometry},  {"attributes", &Bytes::attributes},
-    {"instances", &Bytes::instances}, {"textures", &Bytes::textures},  {"lights", &Bytes::lights},
-    {"media", &Bytes::media},         {"directory", &Bytes::directory}};
+    {"nodes", &Bytes::nodes},         {"geometry", &Bytes::geometry},   {"attributes", &Bytes::attributes},
+    {"instances", &Bytes::instances}, {"textures", &Bytes::textures},   {"lights", &Bytes::lights},
+    {"media", &Bytes::media},         {"directory", &Bytes::directory}, {"lod", &Bytes::stand_ins}};
 
 struct Survey {
   SceneSummary summary;

@@ -142,6 +142,14 @@ void add_material_option(CLI::App& command, Overrides& overrides) {
       });
 }
 
+void add_lod_options(CLI::App& command, LoadOptions& loading, Overrides& overrides) {
+  command.add_flag_callback(
+      "--lod", [&] { loading.lod = overrides.lod = true; }, "Let diffuse bounces see coarser geometry in the distance");
+  add_number(command, "--lod-bias", "B", "How many times its error away that must be; the default is 4",
+             Range<float>{1, 1e6f, "a number from 1 to 1000000"}, overrides.lod_bias);
+  command.get_option("--lod-bias")->needs("--lod");
+}
+
 void add_edits(CLI::App& command, const char* help, std::optional<std::filesystem::path>& edits) {
   add(command, "--edits", "FILE", help, "a file name",
       [&](const std::string& text) { return !edits.emplace(text).empty(); });
@@ -336,6 +344,7 @@ void add_render_options(CLI::App& command, RenderCommand& render, std::optional<
   add_framing_options(command, overrides);
   add_camera_option(command, overrides);
   add_sampling_options(command, overrides);
+  add_lod_options(command, render.loading, overrides);
   add_effort_options(command, "Samples for each pixel", overrides);
   add_threads(command, threads);
   add_device_options(command, overrides);
@@ -397,6 +406,7 @@ void add_bake_options(CLI::App& command, BakeCommand& bake, std::optional<int>& 
   command.option_defaults()->group("Light in PNG and JPEG");
   add_color_options(command, bake.exposure_stops, bake.ocio);
   add_sampling_options(command, overrides);
+  add_lod_options(command, bake.loading, overrides);
   add_effort_options(command, "Samples for each texel", overrides);
   add_threads(command, threads);
   add_device_options(command, overrides);
@@ -423,6 +433,7 @@ void add_view_options(CLI::App& command, ViewCommand& view, std::optional<int>& 
   add_framing_options(command, overrides);
   add_camera_option(command, overrides);
   add_sampling_options(command, overrides);
+  add_lod_options(command, view.loading, overrides);
   add_number(command, "--spp", "N", "Where refinement ends; by default the scene's, and at least 1024", from_one,
              overrides.samples_per_pixel);
   add_threads(command, threads);
@@ -452,6 +463,7 @@ void add_bench_options(CLI::App& command, BenchCommand& bench, std::optional<int
                    return !text.empty();
                  }));
   add_sampling_options(command, bench.overrides);
+  add_lod_options(command, bench.loading, bench.overrides);
   add_threads(command, threads);
   add_device_options(command, bench.overrides);
   add_strictness(command, bench.strictness);
@@ -521,6 +533,7 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
   InfoCommand info;
   CLI::App& info_app = add_command("info", "Describe a scene: its counts, cameras, memory and faults.", info);
   add_scene(info_app, info.scene, info.loading);
+  info_app.add_flag("--lod", info.loading.lod, "Build the coarser geometry too, and count its memory");
   add_one_frame(info_app, info.loading);
   info_app.add_flag("--json", info.json, "Print JSON, with every object's name");
   add_threads(info_app, invocation.threads);

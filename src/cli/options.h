@@ -28,14 +28,14 @@ struct Overrides {
   std::optional<double> fov, time_limit, lens_radius, focus_distance;
   std::optional<int> samples_per_pixel, max_depth;
   std::optional<std::uint32_t> seed;
-  std::optional<float> clamp;
+  std::optional<float> clamp, lod_bias;
   std::optional<Target> target;
   std::optional<LightSelection> light_selection;
   std::vector<double> shutter;  ///< A factor, or when it opens and closes.
   std::set<Aov> layers;
   std::optional<Aov> show;
   std::optional<Show::Range> show_range;
-  bool transparent = false, grey = false, denoise = false;
+  bool transparent = false, grey = false, denoise = false, lod = false;
   bool quick = false, disable_jitter = false, disable_texture_filtering = false, force_diffuse = false;  ///< pbrt's.
 };
 

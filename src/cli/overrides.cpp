@@ -67,6 +67,8 @@ RenderSettings apply_overrides(const Overrides& overrides, const SceneSettings& 
   settings.transparent |= overrides.transparent;
   settings.light_selection = overrides.light_selection.value_or(settings.light_selection);
   settings.grey |= overrides.grey;
+  settings.lod |= overrides.lod;
+  settings.lod_bias = overrides.lod_bias.value_or(settings.lod_bias);
   settings.layers.insert(overrides.layers.begin(), overrides.layers.end());
   if (overrides.show) settings.show = {*overrides.show, overrides.show_range};
   settings.for_denoising |= overrides.denoise;

@@ -47,7 +47,14 @@ MOTU_FN void push_sky_shadow(const LightTable& lights, const PathRay& ray, const
                              const PathExtras& extras, Float travelled, Mask active, Out& out) {
   if (!lights.has_environment || none(active)) return;
   const Color radiance = sky_contribution(lights, ray, state, extras, active);
-  out.push(Shadow{ray, float{infinity}, {radiance, state.sample}, extras.time, 1.f, 0u, {extras.volume, travelled}},
+  out.push(Shadow{ray,
+                  float{infinity},
+                  {radiance, state.sample},
+                  extras.time,
+                  1.f,
+                  0u,
+                  {extras.volume, travelled},
+                  state.history},
            active & (max_component(radiance) > 0.f));
 }
 
@@ -173,7 +180,8 @@ MOTU_FN void push_shadow(const LightTable& lights, const HitLanes& hit, const Ve
                 vertex.extras.time,
                 group == LightGroup::environment ? Float(1.f) : 1.f / weight,
                 0u,
-                {vertex.volume_towards(light.direction), 0.f}};
+                {vertex.volume_towards(light.direction), 0.f},
+                vertex.state.history};
   const Mask casts = useful & light.casts_shadows & (distance > 0.f);
   if (group == LightGroup::local ? lights.has_styled_emitters : lights.has_styled_shadows) {
     const ShadowStyle style = shadow_style(lights, group, light);

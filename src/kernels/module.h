@@ -34,6 +34,7 @@ struct Job {
   // For a `Bake`.
   TexelMap* texels = nullptr;
   bool only_indirect = false, bends_normals = false;
+  float lod_bias = 0;  ///< 0 unless rays are to see stand-ins.
 };
 
 /// Paths to trace: pixels in rows from the top, and each pixel's samples together.

@@ -24,6 +24,7 @@ constexpr std::uint32_t veiled = 1u << 16;
 constexpr std::uint32_t sky_counted = 1u << 17;  ///< A shadow ray went on to the sky in its place, as well.
 constexpr std::uint32_t guided = 1u << 18;       ///< Its `SampleDetail` has its albedo and normal.
 constexpr std::uint32_t unlit = 1u << 19;        ///< It takes no direct light where it stands.
+constexpr std::uint32_t diffused = 1u << 20;     ///< Some lobe was so wide that its later rays may see stand-ins.
 }  // namespace mark
 
 struct PathState {
@@ -137,6 +138,7 @@ struct Shadow {
   Float veil_gain = 1.f;  ///< Undoes the MIS weight if it meets a veil, which keeps bounce rays from the light.
   UInt not_cast_by = 0u;  ///< As in `Shadows`.
   Immersion immersion;
+  UInt history = 0u;  ///< Of its path, for `mark::diffused`.
 };
 
 struct ShadowQueue {
@@ -146,7 +148,7 @@ struct ShadowQueue {
   Columns<Contribution> contribution;
   // These may have no data.
   Columns<Float> time, veil_gain;
-  Columns<UInt> not_cast_by;
+  Columns<UInt> not_cast_by, history;
   Columns<Immersion> immersion;
 
   MOTU_FN void append_at(int first, const Shadow& shadow, Mask active) const {
@@ -157,12 +159,14 @@ struct ShadowQueue {
     time.append_if_kept(first, shadow.time, active);
     veil_gain.append_if_kept(first, shadow.veil_gain, active);
     not_cast_by.append_if_kept(first, shadow.not_cast_by, active);
+    history.append_if_kept(first, shadow.history, active);
     immersion.append_if_kept(first, shadow.immersion, active);
   }
 
   MOTU_FN ShadowQueue from_row(int row) const {
-    return {origin.from_row(row), direction.from_row(row), distance.from_row(row),    contribution.from_row(row),
-            time.from_row(row),   veil_gain.from_row(row), not_cast_by.from_row(row), immersion.from_row(row)};
+    return {origin.from_row(row),       direction.from_row(row), distance.from_row(row),
+            contribution.from_row(row), time.from_row(row),      veil_gain.from_row(row),
+            not_cast_by.from_row(row),  history.from_row(row),   immersion.from_row(row)};
   }
 };
 

@@ -55,11 +55,12 @@ MOTU_FN void push_bounce(const Job& job, const HitLanes& hit, const Vertex& vert
   // Whitted's paths leave a rough lobe only to find direct light, and a mirror only if they may be lit where they land.
   const Int depth = select(Mask(job.whitted) & !next.specular, job.max_depth, state.depth() + 1);
   const Mask last = depth == job.max_depth;
-  state.history = as_uint(depth) | (state.history & (mark::scattered | mark::guided)) |
+  state.history = as_uint(depth) | (state.history & (mark::scattered | mark::guided | mark::diffused)) |
                   mark_if(next.specular, mark::from_delta) | mark_if(!next.specular, mark::scattered) |
                   mark_if((!next.specular) & !veiled, mark::rough) | select(crosses, covered.marks(), UInt(0u)) |
-                  mark_if(guided, mark::guided);
-  if (job.only_indirect) state.history |= mark_if(vertex.state.has(mark::unlit), mark::veiled | mark::sky_counted);
+                  mark_if(guided, mark::guided) | mark_if(next.spread >= 0.5f * diffuse_spread, mark::diffused);
+  if (job.only_indirect)
+    state.history = state.history | mark_if(vertex.state.has(mark::unlit), mark::veiled | mark::sky_counted);
   const Float chance = survival(state);
   Mask alive = next.valid & (u_roulette < chance) & is_finite(departure.direction.x) &
                !(last & (state.has(mark::sky_counted) | (Mask(job.whitted) & next.specular)));

@@ -9,8 +9,12 @@ TracedRay queued_ray(const QueuedRays& rays, int row) {
   const auto three = [&](const auto& columns, int first) {
     return Float4{columns.column(first)[row], columns.column(first + 1)[row], columns.column(first + 2)[row], 0};
   };
-  return {to_double4(three(rays.origin, 0)) + to_double4(three(rays.origin, 3)), three(rays.direction, 0),
-          rays.limit ? rays.limit[row] : infinity, rays.time ? rays.time[row] : 0.5f, rays.kind(row)};
+  return {to_double4(three(rays.origin, 0)) + to_double4(three(rays.origin, 3)),
+          three(rays.direction, 0),
+          rays.limit ? rays.limit[row] : infinity,
+          rays.time ? rays.time[row] : 0.5f,
+          rays.kind(row),
+          rays.marks && (rays.marks[row] & mark::diffused)};
 }
 
 TracedRay users_ray(const Ray& ray, std::uint8_t kind) {

@@ -16,6 +16,7 @@ struct QueuedRays {
   /// Null unless shapes without shadows are veils: then a shadow ray that has something to gain looks for them too.
   const float* veil_gain;
   const std::uint32_t* not_cast_by = nullptr;  ///< Of shadows; may be null.
+  const std::uint32_t* marks = history;        ///< Those of its path; may be null.
 
   static QueuedRays of(const PathQueue& paths) {
     return {paths.origin,
@@ -32,7 +33,8 @@ struct QueuedRays {
             shadows.distance.data,
             nullptr,
             scene.has_shadowless_shapes ? shadows.veil_gain.data : nullptr,
-            reinterpret_cast<const std::uint32_t*>(shadows.not_cast_by.data)};
+            reinterpret_cast<const std::uint32_t*>(shadows.not_cast_by.data),
+            reinterpret_cast<const std::uint32_t*>(shadows.history.data)};
   }
 
   std::uint8_t kind(int row) const {

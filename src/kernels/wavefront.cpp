@@ -66,6 +66,7 @@ class Wavefront final : public PathTracer {
     job_ = job;
     const SceneView& scene = job_.scene;
     sight_.emplace(scene, capacity, shadow_capacity, job.details);
+    sight_->tracer.lod_bias = job.lod_bias;
     journeys_.reset();
     if (scene.has_volumes()) journeys_.emplace(job_, capacity);
     texels_.reset();
@@ -90,6 +91,7 @@ class Wavefront final : public PathTracer {
       store_.allocate(shadow_capacity, shadows_.veil_gain);
     if (scene.lights.has_shadow_linking) store_.allocate(shadow_capacity, shadows_.not_cast_by);
     if (scene.media.count > 0) store_.allocate(shadow_capacity, shadows_.immersion);
+    if (job.lod_bias > 0) store_.allocate(shadow_capacity, shadows_.history);
     store_.allocate(lane_count, added_, guides_);
   }
 

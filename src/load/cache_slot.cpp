@@ -118,9 +118,9 @@ CacheSlot::CacheSlot(const SceneSource& source, const LoadOptions& options, Cach
   if (!shared.empty() && !publishes) shared_.emplace(shared);
 
   const fs::path name = resolved_name(source);
-  title_ = name.string() + options_text(options);
+  title_ = name.string() + options_text(options) + (options.lod ? " --lod" : "");
   ArchiveWriter key;
-  key(build_digest(), source.kind(), name, source.demo(), options.refinement, options.selection);
+  key(build_digest(), source.kind(), name, source.demo(), options.refinement, options.selection, options.lod);
   if (source.kind() == SceneSource::Kind::usd)
     key(usd_circumstances(source), options.bake_uvs.has_value(), options.bake_uvs.value_or(""));
   if (source.kind() == SceneSource::Kind::pbrt) key(options.dialect);

@@ -15,10 +15,11 @@ namespace {
 
 /// What a world is read into, from the last to the first.
 struct Sinks {
-  explicit Sinks(const RefinerOptions& refinement) : refiner(builder, findings, refinement) {}
+  explicit Sinks(const LoadOptions& options)
+      : builder(findings, {.lod = options.lod}), refiner(builder, findings, options.refinement) {}
 
   Diagnostics findings;
-  SceneBuilder builder{findings};
+  SceneBuilder builder;
   Refiner refiner;
   TextureWatch textures{refiner};
 };
@@ -69,7 +70,7 @@ class Loading {
       return reader.read_world(sinks->textures, sinks->findings, log());
     WorldRecord world;
     for (std::optional<Selector::Plan> plan(std::in_place); plan;) {
-      sinks.emplace(options_.refinement);
+      sinks.emplace(options_);
       Selector selector(sinks->textures, sinks->findings, options_.selection, *plan);
       world = reader.read_world(selector, sinks->findings, log());
       plan = selector.finish();
@@ -83,7 +84,7 @@ class Loading {
     if (options_.check && has_early_settings) options_.check(reader.settings({}));
     stage_ = Stage::reading;
     const Clock::time_point start = Clock::now();
-    std::optional<Sinks> sinks(std::in_place, options_.refinement);
+    std::optional<Sinks> sinks(std::in_place, options_);
     WorldRecord world = read_selected(reader, sinks);
     auto& [findings, builder, refiner, textures] = *sinks;
     stage_ = Stage::building;

@@ -55,11 +55,11 @@ auto members_of(Is<RenderSettings> auto& settings) {
   auto& [width, height, crop, camera, filter, samples, time_limit, max_depth, integrator, light_selection, seed, clamp,
          film_scale, transparent, target, grey, texture_memory, despite_damage, layers, show, for_denoising, overscan,
          pixel_aspect, frame_number, film_colors, occlusion_distance, texture_footprint, regularize, force_diffuse,
-         canvas, bake] = settings;
+         canvas, bake, lod, lod_bias] = settings;
   return std::tie(width, height, crop, camera, filter, samples, time_limit, max_depth, integrator, light_selection,
                   seed, clamp, film_scale, transparent, target, grey, texture_memory, despite_damage, layers, show,
                   for_denoising, overscan, pixel_aspect, frame_number, film_colors, occlusion_distance,
-                  texture_footprint, regularize, force_diffuse, canvas, bake);
+                  texture_footprint, regularize, force_diffuse, canvas, bake, lod, lod_bias);
 }
 
 auto members_of(Is<Product> auto& product) {

@@ -7,6 +7,7 @@
 
 #include "motu/shapes.h"
 #include "packed/edit_records.h"
+#include "packed/stand_in_records.h"
 
 namespace motu {
 
@@ -43,7 +44,8 @@ struct alignas(line_bytes) Node {
   std::uint16_t step[3];  ///< The upper halves of floats.
   std::uint8_t z[2][node_width];
   std::uint8_t child[node_width];  ///< A `Ref` from the first child.
-  std::uint8_t count;
+  std::uint8_t count : 4;
+  std::uint8_t stand_in : 4;  ///< If it has one, the grade of its error: see `stand_in_steps`.
 
   /// `self` is this node's own.
   MOTU_FN Ref child_ref(Ref self, int i) const { return self + first_child + child[i]; }
@@ -236,6 +238,7 @@ struct GeometryView {
   bool deforms = false;   ///< Some `QuadLeaf` does.
   bool moves = false;     ///< Anything does.
   EditView edits;
+  StandInTable stand_ins;
 
   MOTU_FN const std::byte* object(const Instance& instance) const { return block + instance.object_line * line_bytes; }
 };

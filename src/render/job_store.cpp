@@ -36,6 +36,7 @@ const Job& JobStore::make(const Scene& scene, const RenderSettings& settings) {
           settings.regularize,
           settings.force_diffuse};
   job_.scene.lights.by_power = settings.light_selection == LightSelection::power;
+  if (settings.lod && job_.scene.geometry.stand_ins.slot_count > 0) job_.lod_bias = settings.lod_bias;
   texels_.reset();
   if (const std::optional<Bake>& bake = settings.bake) {
     job_.texels = &texels_.emplace(Atlas::of(scene, settings), settings.window());

@@ -82,6 +82,7 @@ void add_film_and_shading(const RenderSettings& settings, Metadata& metadata) {
     metadata["motu/texture_footprint"] = settings.texture_footprint;
   if (settings.regularize) metadata["motu/regularize"] = 1;
   if (settings.force_diffuse) metadata["motu/force_diffuse"] = 1;
+  if (settings.lod) metadata["motu/lod_bias"] = settings.lod_bias;
 }
 
 }  // namespace

@@ -133,6 +133,8 @@ void validate(const RenderSettings& settings) {
   // Negated so that NaN fails too.
   if (!(settings.time_limit > 0))
     throw Error("the time limit is {} seconds; expected more than 0", settings.time_limit);
+  if (!(settings.lod_bias >= 1))
+    throw Error("the bias of the level of detail is {}; expected 1 or more", settings.lod_bias);
   if (!(settings.clamp > 0)) throw Error("the clamp is {}; expected more than 0", settings.clamp);
   if (!(settings.film_scale >= 0) || std::isinf(settings.film_scale)) {
     throw Error("the film's scale is {}; expected a finite number, 0 or more", settings.film_scale);

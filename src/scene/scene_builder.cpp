@@ -2,6 +2,7 @@
 #include "scene/appearance.h"
 #include "scene/area_lights.h"
 #include "scene/packing_sink.h"
+#include "scene/stand_ins/stand_ins.h"
 
 namespace motu {
 
@@ -57,14 +58,16 @@ struct SceneBuilder::State final : PackingSink {
       world.line = scene_->block.append(1 + sizeof(Node) / line_bytes);
       world.root = make_ref(1, Kind::node);
     }
-    scene_->block.shrink_to_fit();
     GeometryView& geometry = scene_->view.geometry;
+    const StandIns stand_ins = wants_stand_ins ? add_stand_ins(drafts_, scene_->block) : StandIns{};
+    scene_->block.shrink_to_fit();
     geometry.block = scene_->block.data();
     geometry.world = scene_->block.data() + world.line * line_bytes;
     geometry.root = world.root;
     geometry.anchor = drafts_[0].anchor;
     geometry.levels = world.levels;
-    geometry.stack_depth = world.stack_depth;
+    geometry.stack_depth = world.stack_depth + world.levels * stand_ins.stack_depth;
+    geometry.stand_ins = stand_ins.table;
     geometry.has_tags = totals.has_tags;
     geometry.deforms = totals.deforms;
     geometry.moves = totals.moves;
@@ -75,6 +78,7 @@ struct SceneBuilder::State final : PackingSink {
     scene_->medium_store.describe(scene_->view.media);
     scene_->view.media.scene_diameter = static_cast<float>(length(summary.upper - summary.lower));
     summary.bytes.media = scene_->medium_store.bytes();
+    summary.bytes.stand_ins = stand_ins.bytes;
     summary.materials = materials.size();
     summary.textures = textures.size();
     summary.bytes.textures = textures.bytes();
@@ -83,10 +87,13 @@ struct SceneBuilder::State final : PackingSink {
 
   MaterialStore materials;
   TextureStore textures;
+  bool wants_stand_ins = false;
 };
 
 SceneBuilder::SceneBuilder(Diagnostics& diagnostics, const BuilderOptions& options)
-    : state_(std::make_unique<State>(std::make_shared<PackedScene>(), diagnostics, options)) {}
+    : state_(std::make_unique<State>(std::make_shared<PackedScene>(), diagnostics, options)) {
+  state_->wants_stand_ins = options.lod;
+}
 SceneBuilder::~SceneBuilder() = default;
 
 TextureId SceneBuilder::add_texture(const Texture& texture) { return state_->add_texture(texture); }

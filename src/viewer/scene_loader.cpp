@@ -19,6 +19,10 @@ void SceneLoader::reload() {
   asked_.notify_one();
 }
 
+void SceneLoader::need_lod() {
+  if (!needs_lod_.exchange(true)) reload();
+}
+
 void SceneLoader::check() const {
   const std::lock_guard lock(mutex_);
   if (lasting_failure_) std::rethrow_exception(lasting_failure_);
@@ -49,6 +53,7 @@ void SceneLoader::load(const std::stop_token& stop) {
   watch_.begin_load();
   if (source_.kind() != SceneSource::Kind::demo) watch_.add(source_.file());
   LoadOptions loading = options_.loading;
+  loading.lod = needs_lod_;
   loading.will_use = [&](const std::filesystem::path& file) { watch_.add(file); };
   loading.accept = [&](const SceneSettings&, const Diagnostics&) { return !stop.stop_requested(); };
   loading.progress = [&](const LoadProgress& progress) {

@@ -17,6 +17,8 @@ class SceneLoader {
   SceneLoader(const ViewerOptions& options, Audience& audience, std::function<void(const LoadedScene&)> install);
 
   void reload();
+  /// Loads the scene again with its stand-ins, unless it has them or is getting them.
+  void need_lod();
   bool is_loading() const { return is_loading_; }
   /// As `Viewer::check`.
   void check() const;
@@ -38,7 +40,7 @@ class SceneLoader {
   std::function<void(const LoadedScene&)> install_;
   FileWatch watch_;
   std::chrono::steady_clock::time_point began_;
-  std::atomic<bool> is_loading_ = true;
+  std::atomic<bool> is_loading_ = true, needs_lod_ = options_.loading.lod;
   bool has_loaded_ = false;
 
   mutable std::mutex mutex_;

@@ -78,7 +78,7 @@ ViewSettings ViewSettings::starting_from(const RenderSettings& own, const Viewer
   while (!is_allowed(size)) size = {(size.x + 1) / 2, (size.y + 1) / 2};
   const int samples = std::clamp(own.samples_per_pixel, least_default_samples, max_samples);
   ViewSettings settings{.sampling = {size, region, options.samples_per_pixel.value_or(samples), own.max_depth,
-                                     own.for_denoising, own.grey},
+                                     own.for_denoising, own.grey, own.lod},
                         .follow_window = !options.size,
                         .exposure = options.exposure_stops};
   if (own.show) settings.sampling.show = own.show->aov;
@@ -102,6 +102,8 @@ void ViewSettings::change(const Json& request) {
       sampling.denoise = member.flag();
     } else if (name == "grey") {
       sampling.grey = member.flag();
+    } else if (name == "lod") {
+      sampling.lod = member.flag();
     } else if (name == "show") {
       sampling.show = read_show(member);
     } else if (name == "follow_window") {
@@ -124,6 +126,7 @@ void ViewSettings::apply(RenderSettings& settings) const {
   settings.max_depth = sampling.max_depth;
   settings.for_denoising = sampling.denoise;
   settings.grey = sampling.grey;
+  settings.lod = sampling.lod;
   // The layer that the viewer started with keeps its --show-range.
   if (!sampling.show) {
     settings.show.reset();
@@ -140,6 +143,7 @@ Json ViewSettings::describe() const {
           {"max_depth", sampling.max_depth},
           {"denoise", sampling.denoise},
           {"grey", sampling.grey},
+          {"lod", sampling.lod},
           {"show", sampling.show ? Json(name_of(*sampling.show)) : Json()},
           {"exposure", exposure},
           {"transform", transform ? Json{{"display", transform->display}, {"view", transform->view}} : Json()}};
@@ -156,6 +160,8 @@ std::vector<std::string> ViewSettings::arguments(const RenderSettings& own, cons
   add("--spp", sampling.samples);
   if (sampling.max_depth != own.max_depth) add("--max-depth", sampling.max_depth);
   if (sampling.grey) add("--override-material", "diffuse");
+  if (sampling.lod) words.emplace_back("--lod");
+  if (sampling.lod && settings.lod_bias != RenderSettings{}.lod_bias) add("--lod-bias", settings.lod_bias);
   if (sampling.denoise) words.emplace_back("--denoise");
   if (const auto& show = settings.show) {
     add("--show", name_of(show->aov));

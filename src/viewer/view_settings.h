@@ -16,7 +16,7 @@ struct ViewSettings {
     Vector2<int> size{};
     std::optional<std::array<double, 4>> region;
     int samples = 0, max_depth = 0;
-    bool denoise = false, grey = false;
+    bool denoise = false, grey = false, lod = false;
     std::optional<Aov> show;
 
     friend bool operator==(const Sampling&, const Sampling&) = default;

@@ -99,9 +99,13 @@ struct Viewer::State {
   }
 
   Json answer(const std::string& type, const Json& request) {
-    if (type != "reload") return session.answer(type, request);
-    loader.reload();
-    return {{"result", Json::object()}};
+    if (type == "reload") {
+      loader.reload();
+      return {{"result", Json::object()}};
+    }
+    Json reply = session.answer(type, request);
+    if (type == "set" && request.value("lod", false)) loader.need_lod();
+    return reply;
   }
 
   HttpResponse get(const std::string& path) {

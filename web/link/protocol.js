@@ -27,6 +27,7 @@
  * @property {number} max_depth
  * @property {boolean} denoise
  * @property {boolean} grey
+ * @property {boolean} lod
  * @property {string | null} show
  * @property {number} exposure
  * @property {{ display: string, view: string } | null} transform

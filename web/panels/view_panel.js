@@ -82,6 +82,7 @@ function renderSection(session, commands) {
     session.set({ max_depth: value }),
   );
   const grey = checkbox("Grey materials", (value) => session.set({ grey: value }));
+  const lod = checkbox("Coarse bounces", (value) => session.set({ lod: value }));
   const follows = checkbox("Fit the window", (value) => session.set({ follow_window: value }));
   /** @param {number[] | undefined} wanted */
   const fix = (wanted) => session.set({ size: /** @type {Vec2} */ (wanted), follow_window: false });
@@ -97,6 +98,7 @@ function renderSection(session, commands) {
     samples.set(settings.samples);
     bounces.set(settings.max_depth);
     grey.set(settings.grey);
+    lod.set(settings.lod);
     follows.set(settings.follow_window);
     size.set(settings.size);
   });
@@ -104,6 +106,7 @@ function renderSection(session, commands) {
     row("Samples", samples.element, "Rendering rests at this many for each pixel"),
     row("Bounces", bounces.element),
     row("", grey.element),
+    row("", lod.element, "Diffuse bounces see coarser geometry in the distance. The first use loads the scene again"),
     row("Size", [size.element, own], "In pixels"),
     row("", follows.element),
     row(

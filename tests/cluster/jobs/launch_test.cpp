@@ -20,6 +20,14 @@ TEST_F(Jobs, AnyNumberOfRanksGivesTheSameBits) {
   }
 }
 
+TEST_F(Jobs, WorkersBakeTheSameBits) {
+  std::string bake = render_for(0.5) + " --object ball --size 200x130";
+  bake.replace(0, std::strlen("render"), "bake");
+  MpiJob job(folder.path(), bake + " -o out.pfm", {});
+  EXPECT_TRUE(job.wait_until_tracing(1));
+  expect_picture(job, alone(bake));
+}
+
 TEST_F(Jobs, EditsReachTheWorkers) {
   folder.write("e.json", R"({"format": "motu-edits", "version": 1, "edits": [
     {"target": {"instance": [["ball", 0]]}, "set": {"position": [0.5, 0, 0]}},

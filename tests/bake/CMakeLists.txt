@@ -1,0 +1,1 @@
+motu_test(bake motu_bake motu_edit)
