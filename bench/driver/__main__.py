@@ -11,11 +11,13 @@ from functools import partial
 from pathlib import Path
 
 from . import (
+    bake,
     cluster,
     efficiency,
     features,
     hydra,
     island,
+    lod,
     pbrt_agreement,
     pbrt_efficiency,
     resources,
@@ -39,6 +41,8 @@ SECTIONS: dict[str, Callable[[Options, Report], None]] = {
     "hydra": hydra.measure,
     "viewer": viewer.measure,
     "cluster": cluster.measure,
+    "lod": lod.measure,
+    "bake": bake.measure,
     "pbrt-agreement": pbrt_agreement.measure,
     "pbrt-efficiency": pbrt_efficiency.measure,
 }
@@ -102,7 +106,8 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--pbrt", type=Path, metavar="PROGRAM", help="pbrt-v4, for the island and pbrt sections")
     add("--pbrt-v3", type=Path, metavar="PROGRAM", help="pbrt-v3, for the pbrt sections")
-    add("--only", type=names, default=[], metavar="PARTS", help="their scenes whose names hold one of these")
+    add("--bpy", type=Path, metavar="PYTHON", help="a Python that has bpy, for the bake section")
+    add("--only", type=names, default=[], metavar="PARTS", help="the pbrt and lod scenes whose names hold one of these")
     add("--cgroup", type=Path, metavar="FOLDER", help="a memory cgroup for the island section to make its own in")
     add("--json", type=Path, metavar="FILE", help="default: build/bench-data/results.json")
     add("--build", type=Path, required=True, help=argparse.SUPPRESS)
@@ -122,7 +127,7 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"--scale is {arguments.scale}; expected 0.001 to 4")
     if arguments.cgroup and not (arguments.cgroup / "cgroup.procs").exists():
         parser.error(f"--cgroup is {arguments.cgroup}, which is not a cgroup")
-    for file in filter(None, [*arguments.files, arguments.pbrt, arguments.pbrt_v3]):
+    for file in filter(None, [*arguments.files, arguments.pbrt, arguments.pbrt_v3, arguments.bpy]):
         if not file.is_file():
             parser.error(f"{file} is not a file")
     if arguments.json and not arguments.json.parent.is_dir():
@@ -149,6 +154,7 @@ def main() -> None:
         parts=arguments.parts,
         pbrt=arguments.pbrt and arguments.pbrt.resolve(),
         pbrt_v3=arguments.pbrt_v3 and arguments.pbrt_v3.resolve(),
+        bpy=arguments.bpy and arguments.bpy.absolute(),  # Following its link would leave a virtual environment.
         only=arguments.only,
         cgroup=arguments.cgroup,
     )

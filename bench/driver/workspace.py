@@ -35,7 +35,8 @@ class Options:
     parts: list[str]
     pbrt: Path | None
     pbrt_v3: Path | None
-    only: list[str]  # Parts of the names of the pbrt sections' scenes. Empty for all.
+    bpy: Path | None  # A Python that has it.
+    only: list[str]  # Parts of the names of the pbrt and lod sections' scenes. Empty for all.
     cgroup: Path | None
 
     @property
