@@ -107,8 +107,10 @@ MaterialId Flattener::add_material(const Material& material, std::string_view na
       return color_of(m.color);
     else if constexpr (requires { m.diffuse; })
       return color_of(m.diffuse);
-    else
+    else if constexpr (requires { color_of(m.reflectance); })
       return color_of(m.reflectance);
+    else
+      return grey;
   };
   Rgb color = std::visit(base_color, material);
   for (int c = 0; c < 3; ++c) color[c] = std::clamp(color[c], 0.f, 1.f);

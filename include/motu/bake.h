@@ -14,7 +14,7 @@ namespace motu {
 
 /// A shape, in one of the places that show it.
 struct BakePart {
-  std::string name;  ///< As `Scene::shape_name` gives it.
+  std::string name;  ///< The shape's own, or else its object's, or else its material's.
   std::uint32_t shape, copy;
 };
 

@@ -21,6 +21,20 @@ float luminance_of(const RowStore& map) {
   return typical_luminance(runs);
 }
 
+/// Texels that take their neighbours' light stay as they are, to take it afterwards: spread noise is kept as streaks.
+void denoise_band(Finisher& finisher, Picture& band, int y0, int y1) {
+  constexpr int denoiser_padding = 32;  // The network would darken a chart's border towards the black beyond it.
+  Picture padded = band;
+  fill_enclosed(padded, finisher.options().padding);
+  std::vector<bool> was_filled;
+  for (std::size_t alpha = 3; alpha < band.rgba.size(); alpha += 4)
+    was_filled.push_back(padded.rgba[alpha] != band.rgba[alpha]);
+  pad_charts(padded, denoiser_padding);
+  finisher.denoise(padded, y0, y1);
+  for (std::size_t i = 0; i < was_filled.size(); ++i)
+    if (!was_filled[i]) std::copy_n(&padded.rgba[4 * i], 3, &band.rgba[4 * i]);
+}
+
 }  // namespace
 
 Finisher::Finisher(const RowStore& traced, Bake::Mode mode, const BakeOptions& options, RenderProgress progress)
@@ -48,20 +62,14 @@ void Finisher::tidy(Picture& part) const {
 }
 
 void finish_image(Finisher& finisher, RowStore& image) {
-  constexpr int denoiser_padding = 32;  // The network would darken a chart's border towards the black beyond it.
   const int padding = finisher.options().padding;
   const int margin = (2 * padding + (finisher.denoises() ? DenoiserInput::margin : 0) + 15) / 16 * 16;
   const int rows = std::max(band_rows(finisher.options(), image.width()), 2 * margin);
   for (int y = 0; y < image.height(); y += rows) {
     const int end = std::min(y + rows, image.height());
     Picture band = finisher.traced().rows(y - margin, end + margin);
+    if (finisher.denoises()) denoise_band(finisher, band, y, end);
     fill_enclosed(band, padding);
-    if (finisher.denoises()) {
-      Picture padded = band;
-      pad_charts(padded, denoiser_padding);
-      finisher.denoise(padded, y, end);
-      for (std::size_t i = 0; i < band.rgba.size(); i += 4) std::copy_n(&padded.rgba[i], 3, &band.rgba[i]);
-    }
     pad_charts(band, padding);
     finisher.tidy(band);
     const std::size_t row = std::size_t{4} * image.width();

@@ -143,7 +143,7 @@ class Tracer {
         enter(slot, instance, ray_inside(instance, space_of(slot)));
       });
       SlotSet nodes = ~odd & ~high;
-      if (lod_bias > 0) nodes ^= take_stand_ins<closest>(nodes & bytes_with_bit(are_wide_, 0));
+      if (lod_bias > 0) nodes ^= take_stand_ins<closest, Node>(nodes);
       const SlotSet forked = filter_slots(nodes | launched, [&](std::size_t slot) {
         return step_node<closest>(slot, record<Node, Kind::node>(slot), Still{});
       });
@@ -220,10 +220,16 @@ class Tracer {
   }
 
   /// Returns the slots that have left their nodes for stand-ins.
-  template <bool closest>
+  template <bool closest, class Record>
   [[gnu::noinline, gnu::flatten]] SlotSet take_stand_ins(SlotSet nodes) {
-    const auto node_at = [&](std::size_t slot) -> const Node& { return record<Node, Kind::node>(slot); };
-    const SlotSet offered = filter_slots(nodes, [&](std::size_t slot) { return node_at(slot).stand_in != 0; });
+    const auto node_at = [&](std::size_t slot) -> const Node& {
+      if constexpr (std::is_same_v<Record, Node>)
+        return record<Node, Kind::node>(slot);
+      else
+        return record<MovingNode>(slot).node;
+    };
+    const SlotSet offered = filter_slots(nodes & bytes_with_bit(are_wide_, 0),
+                                         [&](std::size_t slot) { return node_at(slot).stand_in != 0; });
     const SlotSet distant = filter_slots(offered, [&](std::size_t slot) -> bool {
       const Node& node = node_at(slot);
       const Space& space = space_of(slot);
@@ -241,9 +247,8 @@ class Tracer {
       const auto line = (reinterpret_cast<const std::byte*>(&node_at(slot)) - geometry_.block) / line_bytes;
       const StandInSlot& found = geometry_.stand_ins.find(table, static_cast<std::uint32_t>(line));
       if (found.node == 0) return false;  // An edit has copied the node.
-      const std::size_t level = level_of(slot);
-      if constexpr (closest) lifts_[level][slot] = found.lift;
-      go_to(slot, place_of(geometry_.block + found.root * line_bytes, 0) | level << place_level_shift);
+      if (closest && found.is_for_shadows) return false;
+      go_to(slot, place_of(geometry_.block + found.root * line_bytes, 0) | level_of(slot) << place_level_shift);
       return true;
     });
   }
@@ -327,7 +332,8 @@ class Tracer {
     // How long a ray waits for others is not its own cost.
     if (steps) for_each_slot(tagged.curves & ~done, [&](std::size_t slot) { --steps[ray_of_[slot]]; });
     constexpr bool closest = std::is_same_v<Result, Hit>;
-    const SlotSet forked = filter_slots(tagged.nodes, [&](std::size_t slot) {
+    const SlotSet replaced = lod_bias > 0 ? take_stand_ins<closest, MovingNode>(tagged.nodes) : 0;
+    const SlotSet forked = filter_slots(tagged.nodes ^ replaced, [&](std::size_t slot) {
       const MovingNode& moving = record<MovingNode>(slot);
       return step_node<closest>(slot, moving.node, Moved{moving, times_[slot] - 0.5f});
     });
@@ -428,7 +434,6 @@ class Tracer {
     hit.depth = static_cast<std::int16_t>(level_of(slot));
     for (int level = 1; level < geometry_.levels; ++level) hit.path[level - 1] = spaces_[level][slot].instance;
     if (geometry_.moves) hit.time = times_[slot];
-    if (lod_bias > 0) hit.lift = lifts_[hit.depth][slot] / length(to_vec3(space_of(slot).direction));
   }
 
   [[gnu::noinline]] Obstacle obstacle_at(std::size_t slot, Primitive primitive) {
@@ -514,7 +519,6 @@ class Tracer {
   alignas(line_bytes) std::uint8_t tags_[slots]{};   ///< A bit for the `RecordTag` there.
   alignas(line_bytes) std::uint8_t are_wide_[slots]{};
   std::uint8_t ray_kinds_[slots]{};
-  float lifts_[max_levels][slots]{};  ///< Of the last stand-in that the ray entered at each level.
   int ray_of_[slots]{};
   float times_[slots]{}, starts_[slots]{};
   const Hit* passed_[slots]{};

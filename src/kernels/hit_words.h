@@ -156,7 +156,6 @@ MOTU_FN HitWords read_hit(const SceneView& scene, const Hit& hit, const Shape& s
   // The last term covers the 48 bits of a `Position`, and the arithmetic in double.
   place.offset = static_cast<float>(surface.rounding * scale + (to_copy < unresolved ? to_copy : unresolved) +
                                     0x1p-47 * (dot(absolute(position), {1, 1, 1}) + hit.distance));
-  if (hit.is_on_stand_in(scene.geometry)) place.offset = ::fmaxf(place.offset, hit.lift);
   place.distance = hit.distance;
   place.material = shape.material;
   place.emitter = shape.emitter;

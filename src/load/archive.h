@@ -28,11 +28,14 @@ template <class T>
 concept TupleLike =
     requires { std::tuple_size<T>::value; } && (is_a<T, std::tuple> || !std::is_trivially_copyable_v<T>);
 
+/// An empty optional has bytes that were never set, which would make equal keys differ.
+template <class T>
+concept Flat = std::is_trivially_copyable_v<T> && !is_a<T, std::optional> && !is_a<T, std::variant>;
+
 /// It is copied in one piece.
 template <class T>
-concept FlatVector =
-    is_a<T, std::vector> && std::ranges::contiguous_range<T> && std::is_trivially_copyable_v<typename T::value_type> &&
-    !is_a<typename T::value_type, std::pair> && !requires(T items) { members_of(items[0]); };
+concept FlatVector = is_a<T, std::vector> && std::ranges::contiguous_range<T> && Flat<typename T::value_type> &&
+                     !is_a<typename T::value_type, std::pair> && !requires(T items) { members_of(items[0]); };
 
 class ArchiveWriter {
  public:
@@ -47,7 +50,7 @@ class ArchiveWriter {
       std::apply(*this, value);
     } else if constexpr (requires { members_of(value); }) {
       put(members_of(value));
-    } else if constexpr (std::is_trivially_copyable_v<T>) {
+    } else if constexpr (Flat<T>) {
       bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
     } else if constexpr (std::same_as<T, std::filesystem::path>) {
       put(value.native());
@@ -102,7 +105,7 @@ class ArchiveReader {
       std::apply(*this, value);
     } else if constexpr (requires { members_of(value); }) {
       (*this)(members_of(value));
-    } else if constexpr (std::is_trivially_copyable_v<T>) {
+    } else if constexpr (Flat<T>) {
       std::memcpy(static_cast<void*>(&value), take(sizeof value).data(), sizeof value);
     } else if constexpr (std::same_as<T, std::filesystem::path> || std::same_as<T, std::string>) {
       value = take(next<std::size_t>());
@@ -113,7 +116,7 @@ class ArchiveReader {
       value.resize(items.size() / sizeof value[0]);
       items.copy(reinterpret_cast<char*>(value.data()), items.size());
     } else if constexpr (is_a<T, std::optional>) {
-      if (next<bool>()) value = next<typename T::value_type>();
+      value = next<bool>() ? T(next<typename T::value_type>()) : T();
     } else if constexpr (requires { typename T::mapped_type; }) {
       for (auto left = next<std::size_t>(); left > 0; --left) get(value[next<typename T::key_type>()]);
     } else {

@@ -20,16 +20,11 @@ struct alignas(line_bytes) Hit {
   std::int16_t depth;
   const Instance* path[max_levels - 1];  ///< Outermost first; `depth` of them.
   float time;                            ///< Set only if something in the scene moves.
-  float lift;                            ///< As in `StandInSlot`, in world units. Set only on a stand-in.
 
   MOTU_FN const QuadLeaf& quads() const { return *reinterpret_cast<const QuadLeaf*>(leaf); }
   MOTU_FN const Quadric& quadric() const { return *reinterpret_cast<const Quadric*>(leaf); }
   MOTU_FN const RevolutionRecord& revolution() const { return *reinterpret_cast<const RevolutionRecord*>(leaf); }
   MOTU_FN const CurveLeaf& curves() const { return *reinterpret_cast<const CurveLeaf*>(leaf); }
-
-  MOTU_FN bool is_on_stand_in(const GeometryView& geometry) const {
-    return geometry.stand_ins.holds(static_cast<std::size_t>(leaf - geometry.block) / line_bytes);
-  }
 
   /// As it was packed.
   MOTU_FN const Shape& packed_shape() const {

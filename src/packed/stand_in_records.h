@@ -1,7 +1,6 @@
 // A stand-in is a small, coarse tree that distant diffuse rays enter in place of a node. All of them follow the objects
 // in the block. Their leaves are ordinary ones, of the node's own object. See docs/lod.md.
 #pragma once
-#include <cstddef>
 #include <cstdint>
 
 #include "motu/vector.h"
@@ -17,15 +16,14 @@ MOTU_FN constexpr float stand_in_steps(int grade) {
 
 struct StandInSlot {
   std::uint32_t node, root;  ///< Lines of the block. A free slot has zeros.
-  float lift;                ///< A ray that leaves it from this far off also clears the fine surface. In object units.
+  /// It has a simplified surface. A path that went on from there could be behind the fine one, and let light in.
+  std::uint32_t is_for_shadows;
 };
 
 /// A hash table, with linear probing.
 struct StandInTable {
-  std::uint32_t first_line = 0, slots_line = 0;  ///< The stand-ins lie between these.
-  std::uint32_t slot_count = 0;                  ///< 0 if there are none.
-
-  MOTU_FN bool holds(std::size_t line) const { return line - first_line < slots_line - first_line; }
+  std::uint32_t slots_line = 0;
+  std::uint32_t slot_count = 0;  ///< 0 if there are none.
 
   /// That of the node at `line`, or else the free one where it would be.
   template <class Slot>

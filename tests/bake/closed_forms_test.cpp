@@ -95,7 +95,7 @@ TEST(Bake, ARoomDrawnWithItsMapsLooksAsItsPathsDo) {
   Stage drawn;
   for (int i = 0; i < 5; ++i) {
     traced.settings.bake->objects = {"wall" + std::to_string(i)};
-    const Picture map = traced.map(Mode::irradiance, 32);
+    const Picture map = traced.map(Mode::irradiance, 256);
     std::vector<float> rgb;
     for (std::size_t k = 0; k < map.rgba.size(); ++k)
       if (k % 4 < 3) rgb.push_back(map.rgba[k]);
@@ -107,9 +107,10 @@ TEST(Bake, ARoomDrawnWithItsMapsLooksAsItsPathsDo) {
   drawn.settings.camera.world_from_camera = Transform::translate({0, 0, 1.5}) * Transform::scale({1, 1, -1});
   drawn.settings.camera.fov_degrees = 90;
   drawn.settings.width = drawn.settings.height = 8;
-  drawn.settings.samples_per_pixel = 4096;
+  drawn.settings.samples_per_pixel = 65536;
   const Picture expected = render(traced.scene(), drawn.settings).picture;
   drawn.settings.max_depth = 0;
+  drawn.settings.samples_per_pixel = 4096;
   EXPECT_EQ(share_different(drawn.shoot(), expected, 0.02f), 0);
 }
 

@@ -144,7 +144,8 @@ TEST_F(NoisyMap, GoesOnFromItsCheckpoints) {
 }
 
 TEST_F(NoisyMap, DenoisingBringsItNearerTheTruth) {
-  const std::vector<float> truth = texels(256);
+  bakery.settings.width = bakery.settings.height = 160;
+  const std::vector<float> truth = texels(64);
   const auto error_of = [&](const std::vector<float>& map) {
     double sum = 0;
     for (std::size_t i = 0; i < map.size(); ++i) sum += std::pow(map[i] - truth[i], 2);

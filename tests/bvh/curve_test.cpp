@@ -152,7 +152,7 @@ class AllHits {
     std::vector<Hit> hits;
     for (Hit hit{};; hits.push_back(hit)) {
       const TracedRay ray{
-          {origin.x, origin.y, origin.z, 0},    to_float4(direction.as<float>()), 1e9f, 0.3f, ray_kind::camera,
+          {origin.x, origin.y, origin.z, 0},    to_float4(direction.as<float>()), 1e9f, 0.3f, ray_kind::camera, false,
           hits.empty() ? nullptr : &hits.back()};
       tracer_->find_closest(1, [&](int) { return ray; }, &hit);
       if (!hit.leaf) return hits;

@@ -108,6 +108,17 @@ TEST_F(Files, ThePageWorksAndAnInterruptEndsItWhileItLoads) {
   EXPECT_THAT(outcome.messages, Not(HasSubstr("loaded")));
 }
 
+TEST_F(Files, TheFirstUseOfCoarseBouncesLoadsTheSceneAgain) {
+  Client client = start().connect();
+  client.converged();
+  client.result_of({{"type", "set"}, {"lod", true}});
+  wait_for_generation(client, 2);
+  for (const bool lod : {false, true}) client.result_of({{"type", "set"}, {"lod", lod}});
+  client.converged();
+  EXPECT_EQ(client.state["scene"]["generation"], 2);
+  EXPECT_EQ(decode(client.frame.payload).texels, render_of(client).texels);
+}
+
 TEST_F(Files, AReloadKeepsTheCameraAndTheEdits) {
   Client client = start().connect();
   client.converged();

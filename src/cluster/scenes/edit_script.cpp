@@ -11,8 +11,8 @@ namespace {
 // that a new one cannot be forgotten.
 
 auto parts_of(Mesh& mesh) {
-  auto& [positions, indices, normals, uvs, face_ids, keys, face_level, tangents] = mesh;
-  return std::tie(positions, indices, normals, uvs, face_ids, keys, face_level, tangents);
+  auto& [positions, indices, normals, uvs, face_ids, keys, face_level, tangents, bake_uvs] = mesh;
+  return std::tie(positions, indices, normals, uvs, face_ids, keys, face_level, tangents, bake_uvs);
 }
 
 auto parts_of(Curves& curves) {

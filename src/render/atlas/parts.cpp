@@ -66,12 +66,18 @@ class Chooser {
     return object;
   }
 
+  std::string_view name_of(ShapeId shape) const {
+    if (const std::string_view own = scene_.shape_name(static_cast<std::uint32_t>(shape)); !own.empty()) return own;
+    return path_.empty() ? outline_.name(outline_.shape(shape).appearance.material)
+                         : outline_.name(path_.back().object);
+  }
+
   void visit(const Object& object) {
     for (const ShapeId shape : object.shapes) {
       const std::uint32_t copy = copies_[shape]++;
       most_copies_ = std::max(most_copies_, copy + 1);
       if (bake_.copy.value_or(copy) == copy)
-        chosen_.push_back({outline_.instance(path_).first_id, static_cast<std::uint32_t>(shape), copy});
+        chosen_.push_back({outline_.instance(path_).first_id, static_cast<std::uint32_t>(shape), copy, name_of(shape)});
     }
     for (const auto& [group, inner] : object.contents) {
       for (path_.push_back({group.object, 0}); path_.back().copy < group.count; ++path_.back().copy)

@@ -116,6 +116,9 @@ std::size_t LeafReader::read_quads(Ref ref, const Box& box, Pieces& pieces) cons
       piece.corners[k] = corner_of(leaf, object_, shape, leaf.corners()[quad] >> 4 * k & 15);
       piece.box.grow(to_float4(piece.corners[k].position));
     }
+    // Two nodes that each simplified their copy of a sliver would leave a gap. A cut-out's texture would slide.
+    piece.keeps_its_edges =
+        shape.see_through || max3(max4(box.lower - piece.box.lower, piece.box.upper - box.upper)) > 0;
     // Only one leaf's copy of a sliver may grow. The others count for as long as it stays as it is.
     if (!owns_quad(leaf, quad, box)) piece.growth = 0;
     note_motion(move, piece.role, pieces);

@@ -32,7 +32,8 @@ struct Piece {
   float growth = 1;      ///< Of its area.
   Role role = Role::foliage;
   bool is_instance = false;
-  bool is_half_hidden = false;  ///< It is a face of something closed, and its other faces hide half of its area.
+  bool keeps_its_edges = false;  ///< Even as part of a solid.
+  bool is_half_hidden = false;   ///< It is a face of something closed, and its other faces hide half of its area.
 
   bool can_thin() const { return role == Role::foliage || role == Role::compact; }
   bool is_triangle() const { return corners[2].position == corners[3].position; }

@@ -20,9 +20,9 @@ constexpr std::size_t slots_for_each = 2;
 constexpr std::size_t most_pieces = 1 << 14;
 
 struct Made {
-  Ref node;
+  std::size_t node_offset;  ///< Of its `Node`, in bytes from the object's start.
   int grade;
-  float lift;
+  bool is_for_shadows;
   WrittenPieces tree;
 };
 
@@ -79,7 +79,7 @@ class ObjectCoarsener {
     all.is_given_up |= all.pieces.list.size() > most_pieces;
     if (all.is_given_up) all.pieces.list = std::vector<Piece>();
     const bool is_thinned = thin(all.pieces, box), is_simplified = simplify(all.pieces, box);
-    if ((is_thinned || is_simplified) && kind_of(node) == Kind::node) offer(node, box, all);
+    if (is_thinned || is_simplified) offer(node, box, all);
     return all;
   }
 
@@ -89,11 +89,10 @@ class ObjectCoarsener {
     const Pieces& pieces = all.pieces;
     const double budget = std::min(own_share * all.fine_bytes, whole_share * all.fine_bytes - all.coarse_bytes);
     constexpr double least_piece_bytes = 24;
-    const float step = max3(grid_step(*reinterpret_cast<const Node*>(object_ + byte_offset(node))));
+    const std::size_t offset = byte_offset(node) + (kind_of(node) == Kind::node ? 0 : offsetof(MovingNode, node));
+    const float step = max3(grid_step(*reinterpret_cast<const Node*>(object_ + offset)));
     const float coarsest = stand_in_steps(coarsest_stand_in) * step;
-    // meshoptimizer's error is a mean over planes, which single points exceed.
-    const float lift = pieces.surface_error > 0 ? 2 * pieces.surface_error + pieces.motion : 0;
-    float error = std::max({pieces.thinning_error, lift, pieces.motion});
+    float error = std::max(pieces.thinning_error, pieces.surface_error) + pieces.motion;
     if (pieces.list.empty() || static_cast<double>(pieces.list.size()) * least_piece_bytes > budget || error > coarsest)
       return;
 
@@ -104,7 +103,7 @@ class ObjectCoarsener {
     int grade = 1;
     while (stand_in_steps(grade) * step < error) ++grade;
     all.coarse_bytes += bytes;
-    all.made.push_back({node, grade, lift, std::move(tree)});
+    all.made.push_back({offset, grade, pieces.surface_error > 0, std::move(tree)});
   }
 
   const std::byte* object_;
@@ -117,8 +116,8 @@ void append(const Made& made, std::uint32_t object_line, Block& block, std::vect
   std::byte* object = block.data() + object_line * line_bytes;
   const std::uint32_t line = block.append(made.tree.lines());
   made.tree.copy_to(object, line - object_line);
-  reinterpret_cast<Node*>(object + byte_offset(made.node))->stand_in = made.grade;
-  slots.push_back({object_line + static_cast<std::uint32_t>(byte_offset(made.node) / line_bytes), line, made.lift});
+  reinterpret_cast<Node*>(object + made.node_offset)->stand_in = made.grade;
+  slots.push_back({object_line + static_cast<std::uint32_t>(made.node_offset / line_bytes), line, made.is_for_shadows});
 }
 
 void append_table(std::span<const StandInSlot> slots, Block& block, StandInTable& table) {
@@ -138,7 +137,7 @@ StandIns add_stand_ins(const Drafts& drafts, Block& block) {
     if (!object.packed.box.empty()) by_height[object.packed.levels].push_back(&object.packed);
 
   const std::size_t first_byte = block.size();
-  StandIns all{{static_cast<std::uint32_t>(first_byte / line_bytes)}};
+  StandIns all;
   ObjectRoles roles;
   std::vector<StandInSlot> slots;
   for (const auto& objects : by_height | std::views::values) {
