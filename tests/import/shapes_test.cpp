@@ -179,6 +179,14 @@ TEST_F(PbrtShapes, WhatPbrtDropsFromAMeshIsAFallback) {
   EXPECT_THAT(error_of(v4(R"(Shape "trianglemesh")")), HasSubstr("no positions"));
 }
 
+TEST_F(PbrtShapes, AScaledRoundLampIsNoted) {
+  const auto notes = [&](const std::string& scale) {
+    return load(v3("Scale " + scale + R"( AreaLightSource "diffuse" Shape "sphere")")).findings(Finding::note);
+  };
+  EXPECT_THAT(notes("0.5 0.5 0.5"), HasSubstr("unscaled size"));
+  EXPECT_EQ(notes("-1 1 1").find("unscaled size"), std::string::npos);
+}
+
 TEST_F(PbrtShapes, TrianglesTakeTheirDialectsTangentsAndPatchesTheirOwn) {
   const auto rule = [&](const std::string& scene) { return load(scene).shapes.at(0).appearance.tangent_rule; };
   EXPECT_EQ(rule(v3(triangle)), TangentRule::pbrt_v3);

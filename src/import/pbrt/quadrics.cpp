@@ -76,6 +76,10 @@ class QuadricReader {
     Appearance& appearance = shape_.appearance;
     if (appearance.emission && shape_.attributes.light->power > 0)
       appearance.emission = shape_.attributes.light->over(area());
+    if (appearance.emission && std::abs(std::abs(shape_.transform.linear.determinant()) - 1) > 0.05)
+      shape_.context.report(Finding::note, p_.place,
+                            "a scaled {} gives the light of its true size; pbrt gives about that of its unscaled size",
+                            shape_.kind);
     // pbrt's rays find a mirrored quadric inside out. Its light samples do not, and they bring most of a lamp's light.
     if (!appearance.emission && shape_.transform.linear.determinant() < 0) appearance.reversed = !appearance.reversed;
   }
