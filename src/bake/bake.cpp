@@ -85,7 +85,8 @@ void trace_bands(const Scene& scene, const RenderSettings& settings, const Rende
 std::vector<BakePart> bake_parts(const Scene& scene, const RenderSettings& settings) {
   const std::shared_ptr<const Surfaces> surfaces = Atlas::surfaces_of(scene, settings_to_trace(settings));
   std::vector<BakePart> parts;
-  for (const SurfacePart& part : surfaces->parts()) parts.push_back({part.name, part.shape, part.copy});
+  for (const std::span<const SurfacePart> whole : Atlas::wholes_of(*surfaces))
+    parts.push_back({whole[0].name, whole[0].shape, whole[0].copy});
   return parts;
 }
 

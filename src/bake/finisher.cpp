@@ -1,6 +1,7 @@
 #include "bake/finisher.h"
 
 #include "bake/padding.h"
+#include "render/film.h"
 
 namespace motu {
 namespace {
@@ -28,7 +29,7 @@ void denoise_band(Finisher& finisher, Picture& band, int y0, int y1) {
   fill_enclosed(padded, finisher.options().padding);
   std::vector<bool> was_filled;
   for (std::size_t alpha = 3; alpha < band.rgba.size(); alpha += 4)
-    was_filled.push_back(padded.rgba[alpha] != band.rgba[alpha]);
+    was_filled.push_back(padded.rgba[alpha] == texel_is::open && band.rgba[alpha] == texel_is::enclosed);
   pad_charts(padded, denoiser_padding);
   finisher.denoise(padded, y0, y1);
   for (std::size_t i = 0; i < was_filled.size(); ++i)
@@ -63,7 +64,7 @@ void Finisher::tidy(Picture& part) const {
 
 void finish_image(Finisher& finisher, RowStore& image) {
   const int padding = finisher.options().padding;
-  const int margin = (2 * padding + (finisher.denoises() ? DenoiserInput::margin : 0) + 15) / 16 * 16;
+  const int margin = (2 * padding + 2 + (finisher.denoises() ? DenoiserInput::margin : 0) + 15) / 16 * 16;
   const int rows = std::max(band_rows(finisher.options(), image.width()), 2 * margin);
   for (int y = 0; y < image.height(); y += rows) {
     const int end = std::min(y + rows, image.height());

@@ -39,6 +39,7 @@ class TexelStarts {
     std::fill_n(&samples[paths.first_sample], paths.count, Sample{{0, 0, 0}, 1, 0});
     if (is_empty_) return true;
 
+    const int first_row = count;
     int doubtful = 0;
     for (int first = 0; first < paths.count; first += lane_count) {
       const Int index = lane_index() + (paths.first + first);
@@ -73,7 +74,7 @@ class TexelStarts {
     }
     if (!find_enclosed(doubtful, spare, done)) return false;
     for (const int point : enclosed_.span()) samples[samples_[point]].weight = -1;
-    return true;
+    return job_.scene.media.count == 0 || find_media(queue, first_row, count - first_row, spare, done);
   }
 
  private:
@@ -116,37 +117,72 @@ class TexelStarts {
     return true;
   }
 
-  /// Of the points that have been noted and stand in the sight's hits, leaves the enclosed ones in `enclosed_`.
-  bool find_enclosed(int points, const PathQueue& rays, WorkDone& done) {
-    HitBatches& batches = sight_.batches;
-    const HitNeeds needs = HitNeeds::of_sides(job_.scene);
+  /// Gives each point in the sight's hits a ray, and a place in `enclosed_`.
+  void aim_outwards(int points, const PathQueue& rays) {
     enclosed_.clear();
     for (int point = 0; point < points; ++point) enclosed_.push_back(point);
-    batches.find_shapes(points);
-    batches.for_each_chunk(enclosed_.span(), needs, [&](const HitChunk& chunk) {
+    sight_.batches.find_shapes(points);
+    sight_.batches.for_each_chunk(enclosed_.span(), HitNeeds::of_sides(job_.scene), [&](const HitChunk& chunk) {
       for (int pack = 0; pack < chunk.packs(); ++pack) {
         const int first = chunk.rows[std::ptrdiff_t{pack} * lane_count];
         const Sampler sampler{load(&seeds_[first]), load(&indices_[first])};
         rays.append_at(first, escape_path(job_, chunk.lanes[pack], sampler), chunk.active(pack));
       }
     });
+  }
+
+  /// Traces the rays of `enclosed_`, and leaves in `stopped_` those that have met a shape which `counts`.
+  bool trace_outwards(int points, const PathQueue& rays, WorkDone& done, const auto& counts) {
+    done.rays += enclosed_.size();
     const auto half = [](Int, int, const HitLanes&, Mask) { return Float(0.5f); };
+    if (!sight_.trace_paths(rays, points, enclosed_.span(), half, [] {})) return false;
+    stopped_.clear();
+    for (const int row : enclosed_.span())
+      if (const Shape* shape = sight_.batches.shape(row); shape && counts(*shape, sight_.batches.hits()[row]))
+        stopped_.push_back(row);
+    enclosed_.clear();
+    return true;
+  }
+
+  /// A path starts in the medium on the near side of the first boundary above its point, if there is one.
+  bool find_media(const PathQueue& queue, int first_row, int points, const PathQueue& rays, WorkDone& done) {
+    constexpr int most_surfaces = 64;
+    std::copy_n(starts_.data() + first_row, points, sight_.batches.hits());
+    aim_outwards(points, rays);
+    for (int surface = 0; surface < most_surfaces && enclosed_.size() > 0; ++surface) {
+      if (!trace_outwards(points, rays, done, [](const Shape&, const Hit&) { return true; })) return false;
+      sight_.batches.for_each_chunk(stopped_.span(), HitNeeds::of_sides(job_.scene), [&](const HitChunk& chunk) {
+        for (int pack = 0; pack < chunk.packs(); ++pack) {
+          constexpr std::uint32_t unknown = 0xffff;
+          const HitLanes& hit = chunk.lanes[pack];
+          const Int rows = chunk.rows_of(pack);
+          const Mask active = chunk.active(pack);
+          const Vec3 direction = rays.direction.gather_from(rows, active);
+          const UInt medium = volume_beyond(job_.scene, hit, -direction, UInt(unknown));
+          queue.volume.scatter_to(rows + first_row, medium, active & (medium != unknown));
+          const Vec3 onwards = hit.place.normal * copysign(hit.place.offset, dot(direction, hit.place.normal));
+          rays.origin.scatter_to(rows, Position{hit.place.coarse, hit.place.fine}.nudged(onwards), active);
+          enclosed_.append(rows, active & (medium == unknown));
+        }
+      });
+    }
+    return true;
+  }
+
+  /// Of the points that have been noted and stand in the sight's hits, leaves the enclosed ones in `enclosed_`.
+  bool find_enclosed(int points, const PathQueue& rays, WorkDone& done) {
+    const auto is_wall = [](const Shape& shape, const Hit& hit) {
+      return (shape.alpha_texture >= 0 || !shape.see_through) && hit.form != Hit::Form::curve;
+    };
+    aim_outwards(points, rays);
     for (int attempt = 0; attempt < escape_attempts && enclosed_.size() > 0; ++attempt) {
       enclosed_.for_each_pack([&](Int rows, Mask active) {
         const Vec3 direction = escape_direction(rays.state.gather_from(rows, active).sampler,
                                                 rays.last_normal.gather_from(rows, active), attempt);
         rays.direction.scatter_to(rows, direction, active);
       });
-      done.rays += enclosed_.size();
-      if (!sight_.trace_paths(rays, points, enclosed_.span(), half, [] {})) return false;
-      stopped_.clear();
-      for (const int row : enclosed_.span()) {
-        const Shape* shape = batches.shape(row);
-        if (shape && (shape->alpha_texture >= 0 || !shape->see_through) && batches.hits()[row].form != Hit::Form::curve)
-          stopped_.push_back(row);
-      }
-      enclosed_.clear();
-      batches.for_each_chunk(stopped_.span(), needs, [&](const HitChunk& chunk) {
+      if (!trace_outwards(points, rays, done, is_wall)) return false;
+      sight_.batches.for_each_chunk(stopped_.span(), HitNeeds::of_sides(job_.scene), [&](const HitChunk& chunk) {
         for (int pack = 0; pack < chunk.packs(); ++pack) {
           const Int rows = chunk.rows_of(pack);
           const Mask active = chunk.active(pack);

@@ -29,7 +29,7 @@ MOTU_FN void begin_texel(const SceneView& scene, const PathQueue& paths, HitLane
 /// A point is enclosed if none of this many rays gets out.
 constexpr int escape_attempts = 8;
 
-/// A path without a direction, which looks for a way out of a point. Its `last_normal` is the surface's front.
+/// A path that looks for a way out of a point. Its direction and its `last_normal` are the surface's front.
 MOTU_FN Path escape_path(const Job& job, const HitLanes& hit, const Sampler& sampler) {
   const Vec3 front = front_of(job.scene, hit);
   return {{Position{hit.place.coarse, hit.place.fine}.nudged(front * hit.place.offset), front},

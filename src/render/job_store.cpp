@@ -2,10 +2,22 @@
 
 #include <bit>
 
+#include "motu/outline.h"
 #include "render/film.h"
 
 namespace motu {
 namespace {
+
+/// Whether some shape has the medium of that number within it.
+bool is_bounded(const Scene& scene, std::uint32_t medium) {
+  const Outline outline(scene);
+  for (std::size_t shape = 0; medium != 0 && shape < outline.shape_count(); ++shape) {
+    if (!outline.has(static_cast<ShapeId>(shape))) continue;
+    const MediumBoundary media = outline.shape(static_cast<ShapeId>(shape)).appearance.media;
+    if (media.front != media.back && number_of(media.back) == medium) return true;
+  }
+  return false;
+}
 
 /// The frame goes through SplitMix64's finaliser (Steele et al. 2014), which keeps 0. Adding it would give frame 2 of
 /// seed 1 the noise of frame 1 of seed 2.
@@ -40,6 +52,8 @@ const Job& JobStore::make(const Scene& scene, const RenderSettings& settings) {
   texels_.reset();
   if (const std::optional<Bake>& bake = settings.bake) {
     job_.texels = &texels_.emplace(Atlas::of(scene, settings), settings.window());
+    // A texel with no boundary above it is in the camera's medium only if that fills the world.
+    if (is_bounded(scene, job_.scene.media.of_cameras)) job_.scene.media.of_cameras = 0;
     job_.only_indirect = bake->mode == Bake::Mode::indirect;
     job_.bends_normals = bake->mode == Bake::Mode::bent_normal;
     job_.occlusion_distance = bake->measures_light() ? 0 : settings.occlusion_distance;

@@ -50,6 +50,19 @@ TEST(BakedMaps, ARoomWhoseWallsFaceOutwardsKeepsItsLight) {
       0.01);
 }
 
+TEST(BakedMaps, ASunbeamInSuchARoomKeepsItsOutline) {
+  Bakery bakery;
+  bakery.add(mapped_square(), "floor");
+  const Revolution dome{Revolution::Profile::circle, {0, 0, -3}, {0.2, 0, std::sqrt(9 - 0.04)}, 360};
+  bakery.builder.add_revolution(world, dome, {}, bakery.matte(0));
+  bakery.builder.add_light(PointLight{{0, 0, 1e3}, {1e6f, 1e6f, 1e6f}});
+  bakery.settings.width = bakery.settings.height = 128;
+  const Picture padded = bakery.map(Bake::Mode::direct, 4);
+  bakery.options.padding = 0;
+  EXPECT_GT(mean_of(padded).mean(), 0.02);
+  EXPECT_TRUE(bakery.map(Bake::Mode::direct, 4).rgba == padded.rgba);
+}
+
 TEST(BakedMaps, TheSecondUvsPrevail) {
   Bakery bakery;
   const OwnedMesh floor = mapped_square(2, {0, 0}, {4, 4}), second = mapped_square(2, {1, 0}, {0, 1});

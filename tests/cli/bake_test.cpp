@@ -56,6 +56,51 @@ TEST_F(BakeCommand, MarksGiveEachObjectAndTileAMap) {
   EXPECT_TRUE(has("floor.1001.exr") && has("path.1001.exr") && has("path.1002.exr"));
 }
 
+TEST_F(BakeCommand, EachTexelStartsInItsOwnMedium) {
+  // The camera is in fog, which a slab holds over the left half of the floor. The sun shines in under a roof.
+  folder.write("fog.pbrt",
+               R"(MakeNamedMedium "fog" "string type" "homogeneous" "rgb sigma_a" [.2 .2 .2] "rgb sigma_s" [0 0 0]
+MediumInterface "" "fog" Camera "perspective" Film "rgb" WorldBegin MediumInterface "" ""
+LightSource "distant" "point3 from" [0 4 1] "point3 to" [0 0 0]
+Shape "disk" "float radius" 1.5 "float height" 0.8
+MakeNamedMaterial "floor" "string type" "diffuse" NamedMaterial "floor"
+Shape "trianglemesh" "point3 P" [-1 -1 0  1 -1 0  1 1 0  -1 1 0] "integer indices" [0 1 2 0 2 3] "point2 uv" [0 0 1 0 1 1 0 1]
+Material "interface" Shape "sphere"
+MediumInterface "fog" "" Shape "trianglemesh" "point3 P" [-9 -9 1  0 -9 1  0 9 1  -9 9 1] "integer indices" [0 1 2 0 2 3])");
+  expect_to_bake("fog.pbrt --object floor --mode direct --size 2x2 --spp 256 -o a.pfm");
+  const double way = std::sqrt(17.);
+  EXPECT_NEAR(image("a.pfm").value(0, 0, 1), std::exp(-0.2 * way) / way, 0.002);
+  EXPECT_NEAR(image("a.pfm").value(1, 0, 1), 1 / way, 0.002);
+}
+
+TEST_F(BakeCommand, AUsdMeshWithSubsetsHasOneMap) {
+  folder.write("floor.usda", R"(#usda 1.0
+def Material "a" {}
+def Material "b" {}
+def Mesh "floor" {
+  uniform token subdivisionScheme = "none"
+  int[] faceVertexCounts = [3, 3]
+  int[] faceVertexIndices = [0, 1, 2, 0, 2, 3]
+  point3f[] points = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]
+  texCoord2f[] primvars:st = [(0, 0), (1, 0), (1, 1), (0, 1)] (interpolation = "vertex")
+  def GeomSubset "one" (apiSchemas = ["MaterialBindingAPI"]) {
+    uniform token familyName = "materialBind"
+    int[] indices = [0]
+    rel material:binding = </a>
+  }
+  def GeomSubset "two" (apiSchemas = ["MaterialBindingAPI"]) {
+    uniform token familyName = "materialBind"
+    int[] indices = [1]
+    rel material:binding = </b>
+  }
+})");
+  const std::string bake = "floor.usda --all --mode occlusion --size 4x4 --padding 0 --keep-going -o <object>.pfm";
+  expect_to_bake(bake);
+  EXPECT_FALSE(has("floor.2.pfm"));
+  EXPECT_NEAR(image("floor.pfm").value(0, 0, 0) + image("floor.pfm").value(3, 3, 0), 2, 1e-5);
+  EXPECT_THAT(run(bake + " --uvs ts").messages, HasSubstr("\"ts\" that --uvs names"));
+}
+
 TEST_F(BakeCommand, MistakesAreNamed) {
   for (const auto& [arguments, message] : {std::pair("-o a.exr", "--object"),
                                            {"--object flor -o a.exr", "floor"},

@@ -124,6 +124,17 @@ TEST_F(Lod, AWallOfBricksStaysShut) {
   EXPECT_EQ(shoot(true).rgba, shoot(false).rgba);
 }
 
+TEST_F(Lod, AWallOfGroupsOfBricksStaysShut) {
+  const ObjectId group = builder.add_object("group");
+  for (const double y : {-0.2, 0., 0.2})
+    for (const double x : {-0.2, 0., 0.2})
+      builder.add_mesh(group, ball(8, 4), Transform::translate({x, y, 0}) * scaling(0.19), matte(0));
+  builder.close_object(group);
+  for (int y = -40; y <= 40; ++y)
+    for (int x = -40; x <= 40; ++x) builder.add_instance(world, group, Transform::translate({0.6 * x, 0.6 * y, 20}));
+  EXPECT_EQ(shoot(true).rgba, shoot(false).rgba);
+}
+
 TEST_F(Lod, CamerasAndMirrorsSeeEveryLeaf) {
   builder.add_mesh(world, leaves(40000, 0.05), {}, matte(0));
   builder.add_mesh(world, square(), Transform::translate({0, 0, -30}) * scaling(9),

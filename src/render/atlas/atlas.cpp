@@ -46,11 +46,24 @@ std::shared_ptr<const Atlas> Atlas::of(const Scene& scene, const RenderSettings&
   return atlas;
 }
 
+std::vector<std::span<const SurfacePart>> Atlas::wholes_of(const Surfaces& surfaces) {
+  std::vector<std::span<const SurfacePart>> wholes;
+  const auto of_one_prim = [](const SurfacePart& a, const SurfacePart& b) {
+    return a.name.starts_with('/') && a.name == b.name && a.instance == b.instance;
+  };
+  for (const SurfacePart& part : surfaces.parts()) {
+    if (wholes.empty() || !of_one_prim(wholes.back()[0], part)) wholes.emplace_back(&part, 0);
+    wholes.back() = {wholes.back().data(), wholes.back().size() + 1};
+  }
+  return wholes;
+}
+
 std::span<const SurfacePart> Atlas::parts_of(const Surfaces& surfaces, const Bake& bake) {
   if (!bake.part) return surfaces.parts();
-  if (*bake.part >= surfaces.parts().size())
-    throw Error("the part to bake is {}; expected less than {}", *bake.part, surfaces.parts().size());
-  return surfaces.parts().subspan(*bake.part, 1);
+  const std::vector<std::span<const SurfacePart>> wholes = wholes_of(surfaces);
+  if (*bake.part >= wholes.size())
+    throw Error("the part to bake is {}; expected less than {}", *bake.part, wholes.size());
+  return wholes[*bake.part];
 }
 
 Atlas::Atlas(std::shared_ptr<const Surfaces> surfaces, const Bake& bake, int width, int height)

@@ -13,6 +13,8 @@ class Atlas {
   static std::shared_ptr<const Atlas> of(const Scene& scene, const RenderSettings& settings);
   /// Those that it would have: of all parts, whichever is chosen.
   static std::shared_ptr<const Surfaces> surfaces_of(const Scene& scene, const RenderSettings& settings);
+  /// What `Bake::part` counts. The shapes that a USD mesh has for its materials stay together.
+  static std::vector<std::span<const SurfacePart>> wholes_of(const Surfaces& surfaces);
   /// Those that the bake chooses.
   static std::span<const SurfacePart> parts_of(const Surfaces& surfaces, const Bake& bake);
 

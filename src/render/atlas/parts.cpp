@@ -55,7 +55,8 @@ class Chooser {
     for (const ShapeId shape : outline_.shapes(id)) {
       const Appearance look = outline_.shape(shape).appearance;
       const bool by_name = matches(look.name), by_material = matches(outline_.name(look.material));
-      if (patterns_.empty() ? !look.emission : whole || by_name || by_material) object.shapes.push_back(shape);
+      if (patterns_.empty() ? !look.emission && !look.media.hollow : whole || by_name || by_material)
+        object.shapes.push_back(shape);
     }
     object.places = static_cast<double>(object.shapes.size());
     for (const InstanceGroup& group : outline_.contents(id)) {

@@ -57,19 +57,20 @@ LeafReader::LeafReader(const std::byte* object, Ref root, const ObjectRoles& rol
       components_(object, root) {}
 
 Piece::Role LeafReader::role() const {
-  float area = 0, largest = 0;
+  float area = 0, closed = 0, largest = 0;
   for (const Components::Component& component : components_.all()) {
     area += component.area;
+    if (component.is_closed()) closed += component.area;
     largest = std::max(largest, component.area);
   }
-  int others = 0;
-  bool has_curves = false;
+  bool is_foliage = largest < area / 8 && closed < area / 2;
   for_each_leaf(object_, root_, [&](Ref ref, const Box&) {
-    others += kind_of(ref) != Kind::quads;
-    has_curves |=
-        kind_of(ref) == Kind::tagged && static_cast<RecordTag>(object_[byte_offset(ref)]) == RecordTag::curves;
+    if (const WrittenInstance written(object_, ref); written.instance)
+      is_foliage |= roles_.at(written.instance->object_line) == Role::foliage;
+    else if (kind_of(ref) == Kind::tagged)
+      is_foliage |= static_cast<RecordTag>(object_[byte_offset(ref)]) == RecordTag::curves;
   });
-  return largest >= area / 8 && others <= 8 && !has_curves ? Role::compact : Role::foliage;
+  return is_foliage ? Role::foliage : Role::compact;
 }
 
 std::size_t LeafReader::read(Ref leaf, const Box& box, Pieces& pieces) const {

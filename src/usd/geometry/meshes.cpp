@@ -156,13 +156,13 @@ class MeshTranslation {
     });
   }
 
-  ValuesOf<Vec2f> read_uvs(const TfToken& name) {
+  ValuesOf<Vec2f> read_uvs(const TfToken& name, std::string_view reader = "its material reads") {
     if (name.IsEmpty()) return {};
     Primvar uvs = wardrobe_.primvar(name);
     if (uvs.empty() && name == "st") uvs = wardrobe_.any_uv_set();
     if (!uvs.empty()) return {uvs, name.GetString(), polygons_.counts(), to_};
     report(to_, Finding::fallback,
-           fmt::format("a mesh lacks the uvs \"{}\" that its material reads; they are (0, 0)", name.GetString()));
+           fmt::format("a mesh lacks the uvs \"{}\" that {}; they are (0, 0)", name.GetString(), reader));
     return {{VtValue(GfVec2f(0))}, {}, polygons_.counts(), to_};
   }
 
@@ -205,7 +205,8 @@ class MeshTranslation {
            .face_ids = needs.face_ids || to_.keeps_face_ids || bake_set,
            .face_coordinates = (needs.face_coordinates && has_room) || (bake_set && ids == PtexFaces::quads)});
     };
-    const ValuesOf<Vec2f> bake_uvs = read_uvs(bake_set && *bake_set != needs.uv_set ? *bake_set : TfToken());
+    const ValuesOf<Vec2f> bake_uvs =
+        read_uvs(bake_set && *bake_set != needs.uv_set ? *bake_set : TfToken(), "--uvs names");
     std::vector<Vec2f> corner_uvs;
     if (!bake_uvs.empty()) {
       const Mesh second = triangulate_with(bake_uvs);
