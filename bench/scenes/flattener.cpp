@@ -101,13 +101,11 @@ TextureId Flattener::add_texture(const Texture& texture) {
 
 MaterialId Flattener::add_material(const Material& material, std::string_view name) {
   const auto base_color = [&]<class M>(const M& m) {
-    if constexpr (std::is_same_v<M, DielectricMaterial>)
-      return grey;
-    else if constexpr (requires { m.color; })
+    if constexpr (requires { m.color; })
       return color_of(m.color);
     else if constexpr (requires { m.diffuse; })
       return color_of(m.diffuse);
-    else if constexpr (requires { color_of(m.reflectance); })
+    else if constexpr (!std::is_same_v<M, DielectricMaterial> && requires { color_of(m.reflectance); })
       return color_of(m.reflectance);
     else
       return grey;

@@ -67,6 +67,7 @@ TEST(BakedMaps, TheSecondUvsPrevail) {
   Bakery bakery;
   const OwnedMesh floor = mapped_square(2, {0, 0}, {4, 4}), second = mapped_square(2, {1, 0}, {0, 1});
   std::vector<Vec2f> corners;
+  corners.reserve(second.indices.size());
   for (const std::uint32_t index : second.indices) corners.push_back(second.uvs[index]);
   Mesh mesh = floor;
   mesh.bake_uvs = corners;

@@ -36,6 +36,12 @@ __asan_default_options() {  // NOLINT(bugprone-reserved-identifier)
   return "max_allocation_size_mb=512:allocator_may_return_null=1";
 }
 
+/// USD never frees its registries and tokens.
+extern "C" [[gnu::visibility("default")]] const char*
+__lsan_default_suppressions() {  // NOLINT(bugprone-reserved-identifier)
+  return "leak:libusd_";
+}
+
 /// Adds the defaults before the user's options and, unless single inputs are to be run again, the seeds after the
 /// user's corpus.
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {

@@ -69,9 +69,9 @@ std::string Mutator::mutated(std::string input, std::uint32_t seed) const {
     } else if (kind < 8) {
       change(is_in_word, [&](const std::string&) { return any_of(words_); });
     } else if (kind < 10) {
-      change(is_in_line, [&](const std::string& line) { return line + "\n" + any_of(lines_); });
+      change(is_in_line, [&](const std::string& line) { return (line + "\n").append(any_of(lines_)); });
     } else if (kind == 10) {
-      change(is_in_line, [&](const std::string& line) { return line + "\n" + line; });
+      change(is_in_line, [&](const std::string& line) { return (line + "\n").append(line); });
     } else if (kind == 11) {
       change(is_in_line, [](const std::string&) { return ""; });
     } else if (kind == 12) {

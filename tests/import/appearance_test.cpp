@@ -210,8 +210,8 @@ TEST_F(Looks, V3TexturesTakeNoNoticeOfParametersThatItLacks) {
   EXPECT_FALSE(image.invert || image.nearest);
   EXPECT_EQ(image.encoding, Encoding{Encoding::Curve::srgb});
   for (const std::string texture : {R"("scale" "float scale" 0.5)", R"("constant" "texture value" "t")"}) {
-    const Imported plain = load(v3(R"(Texture "t" "spectrum" "constant" "rgb value" [0 0 0] Texture "u" "spectrum" )" +
-                                   texture + R"( Material "matte" "texture Kd" "u")" + sphere));
+    std::string text = R"(Texture "t" "spectrum" "constant" "rgb value" [0 0 0] Texture "u" "spectrum" )" + texture;
+    const Imported plain = load(v3(text.append(R"( Material "matte" "texture Kd" "u")").append(sphere)));
     EXPECT_EQ(plain.material_of<DiffuseMaterial>(0).reflectance.value, (Rgb{1, 1, 1})) << texture;
   }
 }

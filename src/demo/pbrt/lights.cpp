@@ -114,7 +114,7 @@ void write_lights(OutputFile& file, std::span<const Light> lights, const Layout&
       backdrop = writer.backdrop_parameters(std::get<EnvironmentLight>(lights[++i]));
       controls.visibility.camera = true;  // It is the backdrop that hides it.
     }
-    file.print("{}\nAttributeEnd\n", extension(control_parameters(controls) + backdrop + smooth));
+    file.print("{}\nAttributeEnd\n", extension(control_parameters(controls).append(backdrop).append(smooth)));
   }
 }
 

@@ -68,7 +68,9 @@ fs::path FileFinder::respell(const fs::path& name, InputLog::Use use, std::strin
     for (auto [entry, end] = listing_of(path, *part).equal_range(folded(*part)); entry != end; ++entry)
       fitting.insert(entry->second);
     if (fitting.size() > 1) rivals = fmt::to_string(fmt::join(fitting, " and "));
-    if (fitting.size() != 1 || !is_there(path /= *fitting.begin(), part_use)) return {};
+    if (fitting.size() != 1) return {};
+    path /= *fitting.begin();
+    if (!is_there(path, part_use)) return {};
   }
   return path;
 }

@@ -31,7 +31,7 @@ void append_line(std::string_view line, const Location& where, SpectrumFile& fil
     if (word.ends_with("nm")) word.remove_suffix(2);
     if (word.empty()) continue;
     float number = 0;
-    const char *end = word.data() + word.size(), *after = parse_number(word.data(), end, number);
+    const char *end = std::to_address(word.end()), *after = parse_number(std::to_address(word.begin()), end, number);
     if (after != end) {
       const bool is_title = numbers.empty(), is_remark = numbers.size() % 2 == 0 && (!after || !std::isfinite(number));
       if (!is_title && !is_remark) throw_unexpected(where, word, "a wavelength or a value");

@@ -31,7 +31,8 @@ class ClippingFinder final : public TexelFinder {
 
   float find(int texel, Vec2f u, Hit& hit) const override {
     const std::span own = std::span(fragments_).subspan(starts_[texel], starts_[texel + 1] - starts_[texel]);
-    const double x = box_.x0 + texel % box_.width(), y = box_.y0 + texel / box_.width();
+    const int row = texel / box_.width();
+    const double x = box_.x0 + texel % box_.width(), y = box_.y0 + row;
     const Fragment* fragment = own.data();
     // Going straight to the point keeps the samples' strata, but takes a search.
     if (constexpr std::size_t few = 16; own.back().area > 0.9999f && own.size() <= few) {
