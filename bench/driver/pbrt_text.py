@@ -14,6 +14,7 @@ DECLARATION = re.compile(
 # pbrt-v4 stops at a parameter that it does not use, and upgrading leaves these behind.
 V3_ONLY = {"nsamples", "shadowalpha", "lightsamplestrategy"}
 OF_V4_DIFFUSE = {"type", "reflectance", "displacement"}
+V3_ONLY_SHAPES = [["Shape", f'"{kind}"'] for kind in ("cone", "paraboloid", "hyperboloid", "heightfield", "nurbs")]
 SKY_SIDE = 512
 
 
@@ -100,7 +101,7 @@ def _equal_area_sky(options: Options, lat_long: Path) -> Path:
 
 def upgraded(options: Options, scene: Path, pbrt_v4: Path) -> list[Statement]:
     """To be written in the workspace's folder `pbrt`, where its skies are."""
-    statements = read(scene, pbrt_v4)
+    statements = [each for each in read(scene, pbrt_v4) if each.words[:2] not in V3_ONLY_SHAPES]
     for statement in statements:
         is_diffuse = statement.words == ["Material", '"diffuse"'] or statement.text_of("type") == "diffuse"
         statement.parameters = {
