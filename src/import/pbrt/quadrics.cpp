@@ -76,7 +76,9 @@ class QuadricReader {
     Appearance& appearance = shape_.appearance;
     if (appearance.emission && shape_.attributes.light->power > 0)
       appearance.emission = shape_.attributes.light->over(area());
-    if (appearance.emission && std::abs(std::abs(shape_.transform.linear.determinant()) - 1) > 0.05)
+    const auto& linear = shape_.transform.linear;
+    const double growth = shape_.kind == "disk" ? length(cross(linear.x, linear.y)) : std::abs(linear.determinant());
+    if (appearance.emission && std::abs(growth - 1) > 0.05)
       shape_.context.report(Finding::note, p_.place,
                             "a scaled {} gives the light of its true size; pbrt gives about that of its unscaled size",
                             shape_.kind);
