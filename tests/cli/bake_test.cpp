@@ -71,6 +71,8 @@ MediumInterface "fog" "" Shape "trianglemesh" "point3 P" [-9 -9 1  0 -9 1  0 9 1
   const double way = std::sqrt(17.);
   EXPECT_NEAR(image("a.pfm").value(0, 0, 1), std::exp(-0.2 * way) / way, 0.002);
   EXPECT_NEAR(image("a.pfm").value(1, 0, 1), 1 / way, 0.002);
+  expect_to_bake("fog.pbrt --all --size 2x2 --spp 1 -o <object>.exr");  // The slab has no surface, and no UVs.
+  EXPECT_TRUE(has("floor.exr"));
 }
 
 TEST_F(BakeCommand, AUsdMeshWithSubsetsHasOneMap) {
