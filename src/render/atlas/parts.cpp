@@ -78,7 +78,8 @@ class Chooser {
       const std::uint32_t copy = copies_[shape]++;
       most_copies_ = std::max(most_copies_, copy + 1);
       if (bake_.copy.value_or(copy) == copy)
-        chosen_.push_back({outline_.instance(path_).first_id, static_cast<std::uint32_t>(shape), copy, name_of(shape)});
+        chosen_.push_back(
+            {outline_.instance(path_).first_id, static_cast<std::uint32_t>(shape), copy, std::string(name_of(shape))});
     }
     for (const auto& [group, inner] : object.contents) {
       for (path_.push_back({group.object, 0}); path_.back().copy < group.count; ++path_.back().copy)

@@ -12,7 +12,7 @@ namespace motu {
 struct PlacedShape {
   std::uint64_t instance;
   std::uint32_t shape, copy;
-  std::string_view found_name;  ///< Its own, or else its object's, or else its material's.
+  std::string name;  ///< Its own, or else its object's, or else its material's.
 };
 
 /// Depth first. Throws `Error` if a pattern matches nothing, or there are too many.

@@ -132,10 +132,7 @@ std::string SurfacePart::title() const {
 Surfaces::Surfaces(const Scene& scene, const Bake& bake, float time) {
   for (const PlacedShape& placed : choose_shapes(scene, bake)) {
     const PackedScene* home = scene.data().home_of_shape(placed.shape);
-    parts_.push_back({placed,
-                      std::string(placed.found_name),
-                      {},
-                      home ? home->directory.bake_uvs_of(placed.shape) : std::span<const Vec2f>()});
+    parts_.push_back({placed, {}, home ? home->directory.bake_uvs_of(placed.shape) : std::span<const Vec2f>()});
   }
   const Walker walker(scene.data().view.geometry, time, *this);
   for (SurfacePart& part : parts_) {

@@ -20,7 +20,6 @@ struct Facet {
 };
 
 struct SurfacePart : PlacedShape {
-  std::string name;
   Shape record;
   std::span<const Vec2f> bake_uvs;
   std::vector<Facet> facets;  ///< In the order of their primitives.
